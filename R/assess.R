@@ -1,0 +1,118 @@
+#' Assess predictions against known values
+#'
+#' @inheritParams x_scores
+#' @param newdata Rows to predict, as for [predict()][predict.briskpls]. `NULL`
+#'   assesses the out-of-fold predictions of the training rows, with their case
+#'   weights.
+#' @param y The observed responses: a numeric vector, matrix or data frame.
+#'   `NULL` takes them from `newdata`. Several are matched by name.
+#' @return A data frame with a row for each `response`. Rows that lack an
+#'   observed or a predicted value do not count.
+#' * `n`: the rows assessed.
+#' * `rmse`, `mae`: the root mean squared and the mean absolute error.
+#' * `bias`, `sep`: the mean and the standard deviation of predicted minus
+#'   observed.
+#' * `r2`: 1 - SSE / SST of the assessed rows.
+#' * `r`, `slope`: the correlation, and the slope of predicted on observed.
+#' * `rpd`: the standard deviation of the observed values, over `sep`.
+#' @examples
+#' fit <- plsreg(cbind(water, fat, protein) ~ spectra, tecator[1:172, ])
+#' assess(fit, tecator[173:215, ])
+#' @export
+assess <- function(fit, newdata = NULL, y = NULL, ncomp = NULL) {
+  ncomp <- check_ncomp(check_model(fit), ncomp)
+  if (is.null(newdata)) {
+    if (!is.null(y)) {
+      stop_input("`y` needs `newdata`.")
+    }
+    data <- training_rows(fit, "`assess()` without `newdata`")
+    return(error_table(data$y, training_predictions(fit, ncomp, "cv"), data$weights))
+  }
+  predicted <- predict_matrix(fit, new_rows(fit, newdata), ncomp)
+  observed <- new_response(fit, newdata, y, nrow(predicted)) %||% stop_unobserved(fit)
+  error_table(observed, predicted)
+}
+
+stop_unobserved <- function(fit) {
+  stop_input(
+    "`newdata` does not hold the response ",
+    listed(quoted(fit$responses)),
+    ".",
+    hint = "Give the observed values as `y`."
+  )
+}
+
+# The response's columns as `newdata` holds them, or NULL if it does not.
+response_in <- function(fit, newdata) {
+  names <- if (is.null(fit$formula)) fit$responses else all.vars(fit$formula[[2L]])
+  if (!is.list(newdata) || !all(names %in% names(newdata))) {
+    return(NULL)
+  }
+  if (!is.null(fit$formula)) {
+    evaluate_response(fit$formula[[2L]], newdata, globalenv())
+  } else if (!any(names %in% fit$blueprint$names)) {
+    .subset(newdata, names)
+  }
+}
+
+# The observed responses of `rows` new rows in the model's order, or NULL if unknown.
+new_response <- function(fit, newdata, y, rows) {
+  y <- y %||% response_in(fit, newdata)
+  if (is.null(y)) {
+    return(NULL)
+  }
+  q <- length(fit$responses)
+  if (rows == 1L && q > 1L && is.atomic(y) && is.null(dim(y))) {
+    y <- t(y)
+  }
+  is_named <- is.list(y) || !is.null(colnames(y))
+  observed <- as_response(y)
+  has_names <- !identical(fit$responses, paste0("y", seq_len(q)))
+  if (is_named && has_names && ncol(observed) > 1L) {
+    observed <- observed[, match_names(fit$responses, colnames(observed), "y"), drop = FALSE]
+  }
+  check_width(ncol(observed), q, "y")
+  if (nrow(observed) != rows) {
+    stop_input("`newdata` has ", counted(rows, "row"), ", but `y` has ", nrow(observed), ".")
+  }
+  check_not_infinite(observed, "y")
+  colnames(observed) <- fit$responses
+  observed
+}
+
+error_statistics <- function(observed, predicted, weights) {
+  known <- !is.na(observed) & !is.na(predicted)
+  n <- sum(known)
+  average <- function(values) sum(weights[known] * values[known]) / sum(weights[known])
+  error <- predicted - observed
+  observed <- observed - average(observed)
+  predicted <- predicted - average(predicted)
+  spread <- sqrt(c(average(observed^2), average(predicted^2), average((predicted - observed)^2)))
+  slope <- average(observed * predicted) / spread[1L]^2
+  values <- c(
+    n = n,
+    rmse = sqrt(average(error^2)),
+    mae = average(abs(error)),
+    bias = average(error),
+    sep = spread[3L] * sqrt(n / max(0, n - 1)),
+    r2 = 1 - average(error^2) / spread[1L]^2,
+    r = slope * spread[1L] / spread[2L],
+    slope = slope,
+    rpd = spread[1L] / spread[3L]
+  )
+  replace(values, is.nan(values) | values == -Inf, NA_real_)
+}
+
+error_table <- function(observed, predicted, weights = NULL) {
+  weights <- weights %||% rep(1, nrow(observed))
+  values <- vapply(
+    seq_len(ncol(observed)),
+    function(k) {
+      error_statistics(observed[, k], predicted[, k], weights)
+    },
+    numeric(9L)
+  )
+  table <- data.frame(response = colnames(observed), t(values))
+  table$n <- as.integer(table$n)
+  table
+}

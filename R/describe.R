@@ -1,0 +1,97 @@
+# A model in words: what it is, how it was validated, and why its count was kept.
+
+model_titles <- c(pls = "PLS regression")
+
+describe_model <- function(fit) {
+  spec <- fit$spec
+  scaling <- c(none = "not scaled", unit = "scaled to unit variance", pareto = "Pareto-scaled")
+  gaps <- if (isTRUE(fit$data$has_gaps)) ", with missing cells estimated"
+  c(
+    paste0(
+      model_titles[[spec$model]],
+      if (spec$method == "simpls") " (SIMPLS)",
+      " of ",
+      listed(fit$responses),
+      " on ",
+      counted(fit$blueprint$width, "predictor"),
+      ", ",
+      counted(fit$n, if (is.null(fit$data$weights)) "row" else "weighted row"),
+      gaps
+    ),
+    paste0(
+      "Columns: ",
+      if (spec$center) "centred, " else "not centred, ",
+      scaling[[spec$scale]],
+      if (spec$scale_y != spec$scale) paste0(" (y: ", scaling[[spec$scale_y]], ")")
+    ),
+    describe_validation(fit)
+  )
+}
+
+describe_validation <- function(fit) {
+  if (is.null(fit$validation)) {
+    return("Validation: none; give `cv`, or leave out `ncomp`, to see how well it predicts")
+  }
+  groups <- if (!is.null(fit$data$groups)) counted(max(fit$data$groups), "group")
+  paste0(
+    "Validation: ",
+    fit$validation$plan$label,
+    if (isTRUE(fit$data$found_replicates)) {
+      paste0(
+        ". Some rows look like replicates, so rows with the same response were kept together (",
+        groups,
+        "); give `groups` or `cv` to decide yourself"
+      )
+    } else if (!is.null(groups)) {
+      paste0(", keeping ", groups, " whole")
+    }
+  )
+}
+
+reason_for_count <- function(fit) {
+  top <- length(fit$components$sizes)
+  if (!is.null(fit$spec$ncomp)) {
+    return(if (fit$ncomp < fit$spec$ncomp) "the data allow no more" else "set by `ncomp`")
+  }
+  reason <- switch(
+    fit$spec$select,
+    min = paste("the least cross-validated error of counts 0 to", top),
+    one_se = "the fewest within one standard error of the least cross-validated error",
+    if (fit$ncomp == top) {
+      "every component computed reaches the Q2h limit"
+    } else {
+      paste("component", fit$ncomp + 1L, "is the first below the Q2h limit")
+    }
+  )
+  paste0(reason, " (select = \"", fit$spec$select, "\")")
+}
+
+describe_choice <- function(fit) {
+  kept <- paste0(
+    "Kept ",
+    counted(fit$ncomp, "component"),
+    if (fit$ncomp == 0L) " (the mean)",
+    ": ",
+    reason_for_count(fit),
+    "."
+  )
+  pooled <- if (length(fit$responses) > 1L) "Figures are pooled over the responses."
+  if (is.null(fit$validation)) {
+    return(c(kept, pooled))
+  }
+  rule <- shown_q2_rule(fit)
+  form <- c(q2 = "", q2_any = " for any one response", q2_residual = " in its residual form")
+  c(
+    kept,
+    paste0(
+      "The criterion Q2h >= ",
+      fit$spec$q2_limit,
+      form[[rule]],
+      " keeps ",
+      counted(choose_ncomp(fit, rule), "component"),
+      "."
+    ),
+    "Q2 = 1 - PRESS(h)/SS(0) rates the model; Q2h = 1 - PRESS(h)/SS(h-1), component h.",
+    pooled
+  )
+}

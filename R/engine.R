@@ -1,0 +1,123 @@
+# The way into the C engine. A "run" holds, for each split and variant of y, the test
+# rows' `scores`, the `loadings` and `means` that turn them into predictions, and how many
+# components were `extracted`. `want` may add the first split's "components" or every
+# split's "coefficients".
+
+check_status <- function(status) {
+  if (status != 0L) {
+    stop_input(
+      "`",
+      c("x", "y")[status],
+      "` has a column whose values are too large or too small to square.",
+      hint = "Change its unit, so that it lies between 1e-140 and 1e140."
+    )
+  }
+}
+
+run_engine <- function(x, data, spec, splits, ncomp, want, progress) {
+  run <- .Call(ffi_engine, x, data$y, data$weights, splits, ncomp, spec, want, runtime(progress))
+  check_status(run$status)
+  run
+}
+
+# Whether something before the engine learns from rows, and so differs between folds.
+learns_before_engine <- function(data, spec) !is.null(data$relearn)
+
+# x for every row, as learnt from the training rows of a single split.
+learn_x <- function(data, spec, split) {
+  counts <- training_counts(split, nrow(data$y))
+  x <- data$x
+  if (!is.null(data$relearn) && any(counts != 1L)) {
+    x <- relearn_terms(data$relearn, rep(seq_along(counts), counts), nrow(x))
+  }
+  list(x = x)
+}
+
+fit_splits <- function(data, spec, splits, ncomp, want = "scores", progress = NULL) {
+  count <- length(splits$test_sizes)
+  q <- ncol(data$y)
+  check_memory(
+    (as.double(length(splits$test)) + as.double(q) * count) *
+      ncomp *
+      length(data$y) /
+      (nrow(data$y) * q),
+    "The out-of-fold scores",
+    "Use fewer components, folds or repeats."
+  )
+  if (!learns_before_engine(data, spec)) {
+    return(run_engine(data$x, data, spec, splits, ncomp, want, progress))
+  }
+  runs <- lapply(seq_len(count), function(index) {
+    split <- split_at(splits, index)
+    learnt <- learn_x(data, spec, split)
+    own_want <- if (want == "components" && index > 1L) "scores" else want
+    step <- progress_step(progress, index, count)
+    run <- run_engine(learnt$x, data, spec, split, ncomp, own_want, step)
+    if (!is.null(step)) {
+      step(1)
+    }
+    run
+  })
+  bind_runs(runs)
+}
+
+# Joins arrays along the dimension `along`.
+bind_along <- function(arrays, along) {
+  dims <- dim(arrays[[1L]])
+  dims[along] <- sum(vapply(arrays, function(a) dim(a)[along], 0L))
+  after <- prod(dims[-seq_len(along)])
+  array(do.call(rbind, lapply(arrays, matrix, ncol = after)), dims)
+}
+
+# Joins the runs of single splits; the first gives what there is only one of.
+bind_runs <- function(runs) {
+  run <- runs[[1L]]
+  split_dimension <- c(scores = 1L, loadings = 3L, means = 2L, extracted = 1L, coefficients = 3L)
+  for (name in names(split_dimension)) {
+    if (!is.null(run[[name]])) {
+      run[[name]] <- bind_along(lapply(runs, `[[`, name), split_dimension[[name]])
+    }
+  }
+  run$rerouted <- sum(vapply(runs, `[[`, 0L, "rerouted"))
+  run
+}
+
+# What predicts the test rows of `splits`, which are the run's splits `index`, with up to
+# `ncomp` components. `skip` test rows of earlier splits come first in the run.
+held_out_part <- function(run, splits, index, ncomp, repeats = 1L, skip = 0L) {
+  scores <- run$scores
+  if (ncomp < ncol(scores) || length(splits$test) < nrow(scores)) {
+    scores <- scores[skip + seq_along(splits$test), seq_len(ncomp), , drop = FALSE]
+  }
+  list(
+    splits = splits,
+    repeats = repeats,
+    scores = scores,
+    loadings = run$loadings[, seq_len(ncomp), index, , drop = FALSE],
+    means = run$means[, index, , drop = FALSE]
+  )
+}
+
+# Predictions of the first variant, with a row for each test row of each split.
+held_out_predictions <- function(held_out, ncomp) {
+  split <- rep(seq_along(held_out$splits$test_sizes), held_out$splits$test_sizes)
+  kept <- seq_len(ncomp)
+  scores <- matrix(held_out$scores[, kept, 1L], length(split))
+  predictions <- vapply(
+    seq_len(nrow(held_out$means)),
+    function(k) {
+      loadings <- matrix(held_out$loadings[k, kept, , 1L], ncomp, max(split))
+      held_out$means[k, split, 1L] + rowSums(scores * t(loadings)[split, , drop = FALSE])
+    },
+    numeric(length(split))
+  )
+  matrix(predictions, length(split))
+}
+
+# Averages values for each test row over the repeats; NA for rows that are never tested.
+average_by_row <- function(values, held_out, n) {
+  rows <- held_out$splits$test
+  means <- matrix(NA_real_, n, ncol(values))
+  means[sort(unique(rows)), ] <- rowsum(values, rows) / held_out$repeats
+  means
+}

@@ -1,0 +1,188 @@
+# Users' columns as numbers: what each kind of column means, and why some are refused.
+
+take_rows <- function(value, rows) {
+  if (is.null(rows) || is.null(value)) {
+    value
+  } else if (length(dim(value)) == 2L) {
+    value[rows, , drop = FALSE]
+  } else {
+    value[rows]
+  }
+}
+
+holds_numbers <- function(column) {
+  typeof(column) %in%
+    c("double", "integer", "logical") &&
+    length(dim(column)) <= 2L &&
+    !inherits(column, c("factor", "integer64"))
+}
+
+# A double matrix, without a copy where the one column already is one.
+bind_columns <- function(columns, rows, names, width = length(names)) {
+  first <- if (length(columns) == 1L) columns[[1L]]
+  if (is.double(first) && identical(dim(first), c(rows, width))) {
+    return(first)
+  }
+  x <- .Call(ffi_bind_columns, columns, c(rows, width), runtime())
+  if (is.null(x)) {
+    stop_input("The variables differ in length; each must have ", counted(rows, "row"), ".")
+  }
+  dimnames(x) <- list(NULL, names)
+  x
+}
+
+as_double_matrix <- function(x, name) {
+  if (is.double(x) && is.matrix(x)) {
+    return(x)
+  }
+  if (is.character(x) && is.matrix(x)) {
+    is_text <- colSums(is.na(suppressWarnings(array(as.numeric(x), dim(x)))) & !is.na(x)) > 0
+    first <- which.max(is_text)
+    stop_text(x[, first], paste0(column_label(colnames(x), first), " of `", name, "`"))
+  }
+  if (!holds_numbers(x)) {
+    stop_input(
+      "`",
+      name,
+      "` must be a numeric matrix or a data frame, not ",
+      described(x),
+      ".",
+      hint = if (isS4(x)) "Convert it with `as.matrix()`."
+    )
+  }
+  bind_columns(list(x), NROW(x), if (is.matrix(x)) colnames(x), NCOL(x))
+}
+
+# For text that is mostly numbers, an example of what kept it from being read as such.
+misread_number <- function(text) {
+  values <- trimws(unique(text[!is.na(text)]))
+  values <- values[nzchar(values)]
+  looks_numeric <- grepl(
+    "^[<>]? ?[-+\u2212]?[.,]?[0-9][0-9.,' \u00a0]*([eE][-+]?[0-9]+)? ?%?$",
+    values
+  )
+  is_measured <- any(grepl("[.,<>]", values[looks_numeric])) || length(values) > length(text) / 2
+  if (length(values) > 0L && mean(looks_numeric) >= 0.5 && is_measured) {
+    values[which.max(is.na(suppressWarnings(as.numeric(values))))]
+  }
+}
+
+stop_text <- function(column, label, hint = NULL) {
+  text <- as.character(column)
+  example <- misread_number(text)
+  if (!is.null(example)) {
+    stop_input(
+      "Numbers in ",
+      label,
+      " were read as text, such as ",
+      quoted(example),
+      " in row ",
+      match(example, trimws(text)),
+      ".",
+      hint = paste(
+        "Read the file with the right `dec` and `na.strings`, or recode such cells and use",
+        "`as.numeric()`."
+      )
+    )
+  }
+  stop_input(
+    "There is text in ",
+    label,
+    ", such as ",
+    quoted(text[!is.na(text)][1L]),
+    ".",
+    hint = hint %||%
+      paste(
+        "Leave out sample IDs (`y ~ . - id` in a formula). Make a category a factor, or name it in",
+        "the formula."
+      )
+  )
+}
+
+stop_not_numbers <- function(column, label, hint = NULL) {
+  if (is.character(column) || is.factor(column)) {
+    stop_text(column, label, hint)
+  }
+  stop_input(
+    "Cannot use ",
+    label,
+    ", which is <",
+    class(column)[1L],
+    ">.",
+    hint = "Convert it with `as.numeric()` or `as.matrix()`, or leave it out."
+  )
+}
+
+# The contrast matrix of a category, with a row for each level that occurs.
+category_coding <- function(column, name, is_named) {
+  label <- paste("column", quoted(name))
+  levels <- levels(factor(column))
+  is_crowded <- length(levels) > max(4, length(column) / 2)
+  misread <- !is.null(misread_number(as.character(column)))
+  is_refused <- if (is.factor(column)) {
+    is_crowded && (misread || (!is_named && length(levels) == length(column)))
+  } else {
+    misread || !is_named || is.matrix(column)
+  }
+  if (is_refused) {
+    stop_text(column, label)
+  }
+  if (length(levels) < 2L) {
+    return(matrix(0, length(levels), 1L, dimnames = list(levels, name)))
+  }
+  coding <- stats::contrasts(if (identical(levels, levels(column))) column else factor(column))
+  dimnames(coding) <- list(levels, paste0(name, colnames(coding) %||% seq_len(ncol(coding))))
+  coding
+}
+
+match_levels <- function(column, levels, name, hint = NULL) {
+  index <- match(as.character(column), levels)
+  unseen <- unique(as.character(column)[is.na(index) & !is.na(column)])
+  if (length(unseen) > 0L) {
+    stop_input(
+      "Column ",
+      quoted(name),
+      " has ",
+      listed(quoted(unseen)),
+      ", not seen in training.",
+      hint = hint %||% paste0("The known levels are ", listed(quoted(levels), 10L), ".")
+    )
+  }
+  index
+}
+
+all_finite <- function(x) .Call(ffi_all_finite, x, runtime())
+
+# Names the first marked cell, in reading order. `rows` holds the rows' numbers as given.
+cell_label <- function(marked, names, rows = NULL) {
+  row <- which.max(rowSums(marked) > 0)
+  paste0(
+    "row ",
+    if (is.null(rows)) row else rows[row],
+    ", ",
+    column_label(names, which.max(marked[row, ]))
+  )
+}
+
+check_not_infinite <- function(x, name, names = colnames(x), rows = NULL) {
+  infinite <- is.infinite(x)
+  if (any(infinite)) {
+    stop_input(
+      "`",
+      name,
+      "` has an infinite value in ",
+      cell_label(infinite, names, rows),
+      ".",
+      hint = "Correct it, or set it to NA."
+    )
+  }
+}
+
+# Names that the user gave to the rows, if any.
+given_row_names <- function(table) {
+  if (is.data.frame(table)) {
+    if (.row_names_info(table) > 0L) row.names(table)
+  } else if (is.matrix(table)) {
+    dimnames(table)[[1L]]
+  }
+}

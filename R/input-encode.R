@@ -1,0 +1,145 @@
+# From predictors to the matrix x, and the blueprint that repeats this on new rows.
+#
+# A blueprint has `names` (of x's columns, or NULL) and `width`. For a data frame or
+# formula it adds the bare `variables`, the `shapes` of those that are no plain vector,
+# the `computed` terms, and the `order` of all these pieces.
+
+# `bare` indexes the `columns` that enter as they are, `place` orders them among the
+# computed terms, and `named` indexes those that a formula names.
+frame_predictors <- function(x) {
+  structure(
+    list(
+      columns = unclass(x),
+      bare = seq_along(x),
+      place = seq_along(x),
+      rows = .row_names_info(x, 2L),
+      row_names = given_row_names(x)
+    ),
+    class = "briskpls_predictors"
+  )
+}
+
+as_predictors <- function(x, name = "x") {
+  if (is.data.frame(x)) {
+    frame_predictors(x)
+  } else if (inherits(x, "briskpls_predictors")) {
+    x
+  } else {
+    list(matrix = as_double_matrix(x, name), rows = NROW(x), row_names = given_row_names(x))
+  }
+}
+
+variable_shape <- function(column, name, is_named, is_alone) {
+  if (is.factor(column) || is.character(column)) {
+    coding <- category_coding(column, name, is_named)
+    return(list(coding = coding, names = colnames(coding)))
+  }
+  if (!holds_numbers(column)) {
+    stop_not_numbers(column, paste("column", quoted(name)))
+  }
+  if (!is.matrix(column)) {
+    return(list(names = name))
+  }
+  inner <- colnames(column)
+  names <- if (is_alone && !is.null(inner)) {
+    inner
+  } else {
+    paste0(name, inner %||% seq_len(ncol(column)))
+  }
+  list(inner = inner, width = ncol(column), names = names)
+}
+
+learn_blueprint <- function(predictors, rows) {
+  columns <- predictors$columns[predictors$bare]
+  if (!is.null(rows)) {
+    check_lengths(columns, predictors$rows)
+    columns <- lapply(columns, take_rows, rows)
+  }
+  variables <- names(columns) %||% character(length(columns))
+  special <- which(!.Call(ffi_is_plain, columns))
+  is_alone <- length(columns) == 1L && is.null(predictors$computed)
+  shapes <- lapply(special, function(k) {
+    variable_shape(columns[[k]], variables[k], predictors$bare[k] %in% predictors$named, is_alone)
+  })
+  blueprint <- list(variables = variables, special = special, shapes = shapes)
+  names <- variables
+  if (length(special) > 0L || !is.null(predictors$computed)) {
+    names <- as.list(variables)
+    names[special] <- lapply(shapes, `[[`, "names")
+  }
+  inputs <- NULL
+  if (!is.null(predictors$computed)) {
+    learnt <- learn_computed(predictors, rows)
+    inputs <- learnt$inputs
+    blueprint$computed <- learnt$computed
+    blueprint$order <- order(c(predictors$place, learnt$place))
+    names <- c(names, learnt$names)[blueprint$order]
+  }
+  blueprint$names <- unlist(names, use.names = FALSE)
+  blueprint$width <- length(blueprint$names)
+  list(blueprint = blueprint, columns = columns, inputs = inputs)
+}
+
+check_lengths <- function(columns, rows) {
+  wrong <- which(lengths(columns) != rows)
+  wrong <- wrong[vapply(columns[wrong], NROW, 0) != rows]
+  if (length(wrong) > 0L) {
+    stop_input(
+      "Variable ",
+      quoted(names(columns)[wrong[1L]]),
+      " has ",
+      counted(NROW(columns[[wrong[1L]]]), "row"),
+      ", not ",
+      rows,
+      "."
+    )
+  }
+}
+
+encode_variable <- function(column, shape, name, argument) {
+  if (!is.null(shape$coding)) {
+    return(shape$coding[match_levels(column, rownames(shape$coding), name), , drop = FALSE])
+  }
+  if (is.null(shape$width)) {
+    if (!holds_numbers(column) || NCOL(column) != 1L) {
+      stop_not_numbers(
+        column,
+        paste("column", quoted(name)),
+        "It held one number for each row in training."
+      )
+    }
+    return(column)
+  }
+  match_matrix(column, shape$inner, shape$width, paste0(argument, "$", name))
+}
+
+# `columns` holds the bare variables in the blueprint's order, `inputs` those of its computed terms.
+encode_columns <- function(blueprint, columns, inputs, rows, argument, env = globalenv()) {
+  check_lengths(columns, rows)
+  for (k in union(blueprint$special, which(!.Call(ffi_is_plain, columns)))) {
+    shape <- blueprint$shapes[match(k, blueprint$special)][[1L]]
+    columns[[k]] <- encode_variable(columns[[k]], shape, blueprint$variables[k], argument)
+  }
+  if (!is.null(blueprint$computed)) {
+    columns <- c(columns, encode_computed(blueprint$computed, inputs, env)$blocks)[blueprint$order]
+  }
+  bind_columns(columns, rows, blueprint$names)
+}
+
+# x and its blueprint for the given rows (NULL for all). Terms that learn from the
+# data, such as poly(), keep their inputs in `relearn`, so that folds can learn them again.
+encode_training <- function(predictors, rows) {
+  if (!is.null(predictors$matrix)) {
+    x <- take_rows(predictors$matrix, rows)
+    return(list(x = x, blueprint = list(names = dimnames(x)[[2L]], width = ncol(x))))
+  }
+  learnt <- learn_blueprint(predictors, rows)
+  blueprint <- learnt$blueprint
+  count <- if (is.null(rows)) predictors$rows else length(rows)
+  env <- environment(predictors$computed$formula)
+  x <- encode_columns(blueprint, learnt$columns, learnt$inputs, count, "data", env)
+  relearn <- if (isTRUE(blueprint$computed$learns)) {
+    list(blueprint = blueprint, columns = learnt$columns, inputs = learnt$inputs)
+  }
+  list(x = x, blueprint = blueprint, relearn = relearn)
+}

@@ -1,0 +1,253 @@
+# Reads a formula. Bare variables, and all that `.` stands for, never pass through
+# `terms()`, which takes quadratic time and overflows on wide data.
+
+is_call_to <- function(expr, names) {
+  is.call(expr) && is.symbol(expr[[1L]]) && as.character(expr[[1L]]) %in% names
+}
+
+# The terms of a sum, left to right, and whether each is added.
+signed_terms <- function(expr, added = TRUE) {
+  terms <- list()
+  signs <- list()
+  while (is_call_to(expr, c("+", "-", "("))) {
+    is_minus <- is_call_to(expr, "-")
+    if (length(expr) == 3L) {
+      right <- signed_terms(expr[[3L]], added != is_minus)
+      terms[[length(terms) + 1L]] <- right$terms
+      signs[[length(signs) + 1L]] <- right$added
+    } else {
+      added <- added != is_minus
+    }
+    expr <- expr[[2L]]
+  }
+  list(terms = do.call(c, c(list(list(expr)), rev(terms))), added = c(added, unlist(rev(signs))))
+}
+
+sum_of <- function(terms, added = rep(TRUE, length(terms))) {
+  total <- 1
+  for (k in seq_along(terms)) {
+    total <- call(if (added[k]) "+" else "-", total, terms[[k]])
+  }
+  total
+}
+
+check_terms <- function(parts) {
+  is_constant <- vapply(parts$terms, is.numeric, NA)
+  if (any((unlist(parts$terms[is_constant]) == 1) != parts$added[is_constant])) {
+    stop_input("The formula cannot drop the intercept.", hint = "Use `center = FALSE`.")
+  }
+  if (any(vapply(parts$terms, is_call_to, NA, c("offset", "|")))) {
+    stop_input(
+      "The formula cannot hold `offset()` or `|`.",
+      hint = "Subtract an offset from the response. For random factors see `plsreg_mixed()`."
+    )
+  }
+  list(terms = parts$terms[!is_constant], added = parts$added[!is_constant])
+}
+
+evaluate_response <- function(expr, data, env) {
+  if (is_call_to(expr, "(")) {
+    return(evaluate_response(expr[[2L]], data, env))
+  }
+  if (is_call_to(expr, "+") && length(expr) == 3L) {
+    sides <- vapply(as.list(expr)[-1L], deparse1, "")
+    stop_input(
+      "The response `",
+      deparse1(expr),
+      "` is ambiguous.",
+      hint = paste0(
+        "Use `cbind(",
+        sides[1L],
+        ", ",
+        sides[2L],
+        ")` for several responses, or `I(",
+        deparse1(expr),
+        ")` for their sum."
+      )
+    )
+  }
+  parts <- if (is_call_to(expr, "cbind")) as.list(expr)[-1L] else list(expr)
+  labels <- vapply(parts, function(e) if (is.symbol(e)) as.character(e) else deparse1(e), "")
+  if (!is.null(names(parts))) {
+    labels <- ifelse(nzchar(names(parts)), names(parts), labels)
+  }
+  values <- with_cause(
+    lapply(parts, evaluate_in, data, env),
+    "Cannot evaluate the response `",
+    deparse1(expr),
+    "`."
+  )
+  stats::setNames(values, labels)
+}
+
+# eval() would first turn every column of the data into a binding.
+evaluate_in <- function(expr, data, env) {
+  if (!is.language(expr)) {
+    return(expr)
+  }
+  used <- match(all.vars(expr), names(data), 0L)
+  eval(expr, .subset(data, used), env)
+}
+
+# The data's columns, then the workspace's variables that the formula names.
+add_workspace_variables <- function(columns, names, env) {
+  absent <- names[is.na(match(names, names(columns)))]
+  found <- mget(absent, env, inherits = TRUE, ifnotfound = list(NULL))
+  c(columns, found[!vapply(found, function(value) is.null(value) || is.function(value), NA)])
+}
+
+# The bare variables' positions in `columns`, each with the place of its term.
+bare_variables <- function(parts, columns, dot) {
+  is_bare <- vapply(parts$terms, is.symbol, NA)
+  names <- vapply(parts$terms[is_bare], as.character, "")
+  positions <- as.list(match(names, names(columns)))
+  positions[names == "."] <- list(dot)
+  unknown <- names[vapply(positions, anyNA, NA)]
+  if (length(unknown) > 0L) {
+    stop_input("The formula names ", listed(quoted(unknown)), ", which `data` does not have.")
+  }
+  if (length(positions) > 0L && !all(names == ".")) {
+    check_unambiguous(names, names(columns), "data")
+  }
+  position <- unlist(positions)
+  place <- rep(which(is_bare), lengths(positions))
+  added <- parts$added[place]
+  last_removal <- rev(place[!added])[match(position, rev(position[!added]))]
+  kept <- which(added & (is.na(last_removal) | place > last_removal))
+  kept <- kept[!duplicated(position[kept])]
+  list(position = position[kept], place = place[kept], named = unlist(positions[names != "."]))
+}
+
+# The predictors that a formula describes; see frame_predictors() for the fields.
+formula_predictors <- function(formula, data, reserved) {
+  env <- environment(formula) %||% globalenv()
+  parts <- check_terms(signed_terms(formula[[3L]]))
+  named <- unique(unlist(lapply(parts$terms, all.vars)))
+  responses <- all.vars(formula[[2L]])
+  if ("." %in% named && is.null(data)) {
+    stop_input("A formula with `.` needs `data`.")
+  }
+  dot <- which(is.na(match(names(data), c(responses, reserved))))
+  columns <- add_workspace_variables(
+    .subset(data, seq_along(data)),
+    setdiff(as.character(named), "."),
+    env
+  )
+  bare <- bare_variables(parts, columns, dot)
+  if (is.symbol(formula[[2L]]) && responses %in% names(columns)[bare$position]) {
+    stop_input("The response ", quoted(responses), " is also a predictor.")
+  }
+  predictors <- list(
+    columns = columns,
+    bare = bare$position,
+    place = bare$place,
+    named = bare$named
+  )
+  if (all(vapply(parts$terms, is.symbol, NA))) {
+    predictors
+  } else {
+    add_computed_terms(predictors, parts, dot, env)
+  }
+}
+
+# Hands `terms()` the calls, and the bare variables that their coding depends on.
+add_computed_terms <- function(predictors, parts, dot, env) {
+  names <- names(predictors$columns)
+  is_call <- !vapply(parts$terms, is.symbol, NA)
+  calls <- parts$terms[is_call]
+  if ("." %in% unlist(lapply(calls, all.vars))) {
+    if (length(dot) > 1000L) {
+      stop_input("`.` can stand for at most 1,000 columns inside an interaction or a function.")
+    }
+    everything <- list(. = call("(", sum_of(lapply(names[dot], as.name))))
+    calls <- lapply(calls, function(term) do.call(substitute, list(term, everything)))
+    for (k in dot[vapply(predictors$columns[dot], is.character, NA)]) {
+      category_coding(predictors$columns[[k]], names[k], k %in% predictors$named)
+    }
+  }
+  crossed <- calls[vapply(calls, is_call_to, NA, c(":", "*", "^", "/", "%in%"))]
+  is_shared <- names[predictors$bare] %in% unlist(lapply(crossed, all.vars))
+  terms <- c(lapply(names[predictors$bare[is_shared]], as.name), calls)
+  place <- c(predictors$place[is_shared], which(is_call))
+  is_removal <- !is_call & !parts$added
+  removed <- Filter(function(term) !identical(term, quote(.)), parts$terms[is_removal])
+  added <- c(rep(TRUE, sum(is_shared)), parts$added[is_call])
+  sorted <- order(place)
+  rhs <- sum_of(c(terms[sorted], removed), c(added[sorted], logical(length(removed))))
+  predictors$computed <- list(
+    formula = stats::as.formula(call("~", rhs), env),
+    terms = terms,
+    place = place
+  )
+  predictors$bare <- predictors$bare[!is_shared]
+  predictors$place <- predictors$place[!is_shared]
+  predictors
+}
+
+# Calls a fitter's default method on what a formula describes. `by_row` holds the
+# quosures of the arguments that, as in lm(), may name columns of `data`.
+fit_formula <- function(fitter, formula, data, by_row, call, ...) {
+  if (length(formula) != 3L) {
+    stop_input("The formula has no response.", hint = "Write it as `y ~ x`.")
+  }
+  if (is.matrix(data)) {
+    data <- as.data.frame(data)
+  }
+  if (!is.null(data) && !is.list(data)) {
+    stop_input("`data` must be a data frame, not ", described(data), ".")
+  }
+  values <- list()
+  reserved <- NULL
+  for (name in names(by_row)) {
+    expr <- rlang::quo_get_expr(by_row[[name]])
+    if (is.null(expr)) {
+      next
+    }
+    env <- rlang::quo_get_env(by_row[[name]])
+    value <- with_cause(evaluate_in(expr, data, env), "Cannot evaluate `", name, "`.")
+    if (inherits(value, "formula")) {
+      expr <- value
+      value <- formula_columns(value, data, name)
+    }
+    values[name] <- list(value)
+    if (name != "subset" && (is.symbol(expr) || inherits(expr, "formula"))) {
+      reserved <- c(reserved, all.vars(expr))
+    }
+  }
+  response <- evaluate_response(formula[[2L]], data, environment(formula) %||% globalenv())
+  predictors <- formula_predictors(formula, data, reserved)
+  predictors$rows <- if (is.data.frame(data)) .row_names_info(data, 2L) else NROW(response[[1L]])
+  predictors$row_names <- given_row_names(data)
+  predictors$formula <- without_environment(formula)
+  predictors$call <- call
+  class(predictors) <- "briskpls_predictors"
+  run <- function(...) fitter(predictors, response, ...)
+  if (length(values) == 0L) run(...) else do.call(run, c(values, list(...)), quote = TRUE)
+}
+
+# The columns that a one-sided formula such as `~ batch + site` names, as a data frame.
+formula_columns <- function(formula, data, name) {
+  terms <- with_cause(stats::terms(formula), "Cannot read `", name, "`.")
+  if (length(formula) != 2L || length(labels(terms)) == 0L) {
+    stop_input("`", name, "` must be a one-sided formula that names columns, such as `~ batch`.")
+  }
+  variables <- as.list(attr(terms, "variables"))[-1L]
+  columns <- with_cause(
+    lapply(variables, evaluate_in, data, environment(formula)),
+    "Cannot evaluate `",
+    name,
+    "`."
+  )
+  names(columns) <- vapply(variables, function(v) paste(all.vars(v), collapse = ":"), "")
+  structure(
+    columns,
+    class = "data.frame",
+    row.names = seq_along(columns[[1L]]),
+    crossings = attr(terms, "factors") > 0
+  )
+}
+
+without_environment <- function(formula) {
+  attributes(formula) <- NULL
+  formula
+}

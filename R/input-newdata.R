@@ -1,0 +1,160 @@
+# New rows, matched to the training columns and coded as they were.
+
+check_unambiguous <- function(wanted, offered, argument) {
+  repeated <- intersect(wanted, offered[duplicated(offered)])
+  if (length(repeated) > 0L) {
+    stop_input(
+      "`",
+      argument,
+      "` has more than one column named ",
+      listed(quoted(repeated)),
+      ".",
+      hint = "Make the names unique."
+    )
+  }
+}
+
+# The position of each wanted name. read.csv() turns "1100" into "X1100", so names that
+# differ only in that way match too.
+match_names <- function(wanted, offered, argument) {
+  if (identical(wanted, offered)) {
+    return(seq_along(wanted))
+  }
+  if (anyDuplicated(wanted)) {
+    stop_input(
+      "The model has more than one column named ",
+      quoted(wanted[anyDuplicated(wanted)]),
+      ", so `",
+      argument,
+      "` cannot be matched by name.",
+      hint = "Give exactly the training columns, in their order."
+    )
+  }
+  check_unambiguous(wanted, offered, argument)
+  index <- match(wanted, offered)
+  if (anyNA(index)) {
+    index[is.na(index)] <- match_repaired(
+      wanted[is.na(index)],
+      replace(offered, index[!is.na(index)], NA)
+    )
+  }
+  if (anyNA(index)) {
+    absent <- wanted[is.na(index)]
+    stop_input(
+      "`",
+      argument,
+      "` lacks ",
+      if (length(absent) > 1L) "the columns " else "the column ",
+      listed(quoted(absent)),
+      ".",
+      hint = paste0("Columns are matched by name; it has ", listed(quoted(offered)), ".")
+    )
+  }
+  index
+}
+
+match_repaired <- function(wanted, offered) {
+  only_once <- function(names) replace(names, names %in% names[duplicated(names)], NA)
+  repaired <- function(names) only_once(replace(make.names(names), is.na(names), NA))
+  index <- match(repaired(wanted), only_once(offered), incomparables = NA)
+  ifelse(is.na(index), match(wanted, repaired(offered), incomparables = NA), index)
+}
+
+check_width <- function(given, width, argument) {
+  if (given != width) {
+    stop_input(
+      "`",
+      argument,
+      "` has ",
+      counted(given, "column"),
+      ", but the model needs ",
+      width,
+      ".",
+      hint = "Without names on both sides, columns are matched by position."
+    )
+  }
+}
+
+# A double matrix with the training columns, from a matrix, a data frame or one row as a vector.
+match_matrix <- function(x, names, width, argument) {
+  if (is.list(x)) {
+    return(match_frame(x, names, width, argument))
+  }
+  if (is.null(dim(x)) && width > 1L && is.atomic(x) && !is.null(x)) {
+    x <- matrix(x, 1L, dimnames = list(NULL, names(x)))
+  }
+  x <- as_double_matrix(x, argument)
+  offered <- dimnames(x)[[2L]]
+  if (is.null(names) || is.null(offered)) {
+    check_width(ncol(x), width, argument)
+  } else if (!identical(names, offered)) {
+    x <- x[, match_names(names, offered, argument), drop = FALSE]
+  }
+  x
+}
+
+match_frame <- function(frame, names, width, argument) {
+  columns <- unclass(frame)
+  is_plain <- .Call(ffi_is_plain, columns)
+  if (!any(names %in% names(columns))) {
+    blocks <- Filter(
+      function(column) is.matrix(column) && ncol(column) >= width,
+      columns[!is_plain]
+    )
+    if (length(blocks) == 1L) {
+      return(match_matrix(blocks[[1L]], names, width, argument))
+    }
+  }
+  index <- seq_along(columns)
+  if (is.null(names)) {
+    check_width(length(columns), width, argument)
+  } else {
+    index <- match_names(names, names(columns), argument)
+  }
+  for (k in index[!is_plain[index]]) {
+    encode_variable(columns[[k]], NULL, names(columns)[k], argument)
+  }
+  rows <- NROW(columns[[index[1L]]])
+  check_lengths(columns[index], rows)
+  bind_columns(columns[index], rows, names, width)
+}
+
+# Whether `newdata` offers x's own columns, and not the variables that they came from.
+offers_coded_columns <- function(blueprint, newdata) {
+  is_coded <- any(vapply(blueprint$shapes, function(shape) !is.null(shape$coding), NA))
+  if (is_coded || !is.null(blueprint$computed)) {
+    return(FALSE)
+  }
+  if (!is.list(newdata)) {
+    return(TRUE)
+  }
+  length(blueprint$special) > 0L &&
+    !any(blueprint$variables[blueprint$special] %in% names(newdata)) &&
+    any(c(blueprint$names, make.names(blueprint$names)) %in% names(newdata))
+}
+
+encode_new <- function(blueprint, newdata, argument = "newdata") {
+  if (is.null(blueprint$variables)) {
+    return(match_matrix(newdata, blueprint$names, blueprint$width, argument))
+  }
+  if (offers_coded_columns(blueprint, newdata)) {
+    is_one_block <- length(blueprint$variables) == 1L && length(blueprint$special) == 1L
+    names <- if (is_one_block) blueprint$shapes[[1L]]$inner else blueprint$names
+    return(match_matrix(newdata, names, blueprint$width, argument))
+  }
+  if (!is.list(newdata)) {
+    newdata <- as.data.frame(if (is.null(dim(newdata))) t(newdata) else newdata)
+  }
+  offered <- names(newdata)
+  columns <- .subset(newdata, match_names(blueprint$variables, offered, argument))
+  needed <- blueprint$computed$inputs
+  inputs <- if (!is.null(needed)) {
+    stats::setNames(.subset(newdata, match_names(needed, offered, argument)), needed)
+  }
+  rows <- if (is.data.frame(newdata)) {
+    .row_names_info(newdata, 2L)
+  } else {
+    NROW(c(columns, inputs)[[1L]])
+  }
+  encode_columns(blueprint, columns, inputs, rows, argument)
+}

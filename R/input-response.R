@@ -1,0 +1,58 @@
+# The response, as a double matrix with column names.
+
+response_columns <- function(y) {
+  if (is.list(y)) unclass(y) else list(y = y)
+}
+
+check_response_column <- function(column, name) {
+  label <- paste("the response", quoted(name))
+  if (
+    (is.factor(column) || is.character(column)) && is.null(misread_number(as.character(column)))
+  ) {
+    stop_input(
+      "The response ",
+      quoted(name),
+      " holds classes, not numbers.",
+      hint = "Use `plsclass()` to classify."
+    )
+  }
+  if (!holds_numbers(column)) {
+    stop_not_numbers(column, label)
+  }
+}
+
+as_response <- function(y) {
+  if (is.double(y) && is.null(dim(y)) && !is.object(y)) {
+    return(matrix(y, dimnames = list(NULL, "y")))
+  }
+  columns <- response_columns(y)
+  if (length(columns) == 0L || is.null(names(columns))) {
+    stop_input("`y` must be a vector, a matrix or a data frame, not ", described(y), ".")
+  }
+  names <- lapply(seq_along(columns), function(k) {
+    column <- columns[[k]]
+    name <- names(columns)[k]
+    check_response_column(column, name)
+    if (!is.matrix(column)) {
+      return(name)
+    }
+    numbered <- if (ncol(column) == 1L) name else paste0(name, seq_len(ncol(column)))
+    given <- colnames(column) %||% numbered
+    ifelse(nzchar(given), given, numbered)
+  })
+  rows <- NROW(columns[[1L]])
+  check_lengths(columns, rows)
+  names <- unlist(names)
+  matrix(bind_columns(columns, rows, names), rows, length(names), dimnames = list(NULL, names))
+}
+
+check_response_varies <- function(y) {
+  if (all(y == rep(y[1L, ], each = nrow(y)))) {
+    stop_input(
+      "The response ",
+      listed(quoted(colnames(y))),
+      " is constant, so there is nothing to model.",
+      hint = "Check `y`, and the rows that `subset` leaves."
+    )
+  }
+}

@@ -1,0 +1,250 @@
+# The training data: which rows enter, with everything that belongs to them kept aligned.
+
+check_by_row <- function(value, name, n) {
+  if (NROW(value) != n || !(is.atomic(value) || is.data.frame(value))) {
+    stop_input(
+      "`",
+      name,
+      "` must have one value for each of the ",
+      counted(n, "row"),
+      ", but has ",
+      NROW(value),
+      ".",
+      hint = "Give it for all rows, before `subset` or missing values remove any."
+    )
+  }
+}
+
+check_complete <- function(value, name, rows) {
+  if (anyNA(value)) {
+    row <- which.min(stats::complete.cases(value))
+    stop_input("`", name, "` is missing in row ", if (is.null(rows)) row else rows[row], ".")
+  }
+}
+
+subset_rows <- function(subset, n, row_names) {
+  if (is.logical(subset)) {
+    check_by_row(subset, "subset", n)
+    return(which(subset))
+  }
+  rows <- if (is.character(subset)) match(subset, row_names %||% seq_len(n)) else subset
+  is_valid <- is.numeric(rows) &&
+    !anyNA(rows) &&
+    all(rows == trunc(rows) & abs(rows) <= n) &&
+    (all(rows > 0) || all(rows < 0))
+  if (!is_valid) {
+    stop_input(
+      "`subset` must hold row numbers from 1 to ",
+      n,
+      ", their negatives, row names, or TRUE and FALSE."
+    )
+  }
+  if (anyDuplicated(rows) && all(rows > 0)) {
+    stop_input(
+      "`subset` names row ",
+      rows[anyDuplicated(rows)],
+      " twice, which would leak across folds.",
+      hint = "Use `weights` to count a row more than once."
+    )
+  }
+  # Leaving out no outliers, as in `subset = -integer(0)`, leaves every row.
+  if (length(rows) == 0L) seq_len(n) else seq_len(n)[rows]
+}
+
+check_weights <- function(weights, rows) {
+  if (is.data.frame(weights) && length(weights) == 1L) {
+    weights <- weights[[1L]]
+  }
+  if (!is.numeric(weights) || NCOL(weights) != 1L) {
+    stop_input("`weights` must be a numeric vector, not ", described(weights), ".")
+  }
+  bad <- which(!is.finite(weights) | weights < 0)
+  if (length(bad) > 0L) {
+    stop_input(
+      "`weights` must be finite and not negative, but row ",
+      (rows %||% seq_along(weights))[bad[1L]],
+      " has ",
+      weights[bad[1L]],
+      "."
+    )
+  }
+  as.double(weights)
+}
+
+# Whole numbers from 1, in order of first appearance; a data frame's columns count together.
+label_codes <- function(labels) {
+  if (is.data.frame(labels)) {
+    labels <- do.call(paste, unname(lapply(labels, label_codes)))
+  }
+  match(labels, unique(labels))
+}
+
+# Which rows of x to drop for their missing cells; stops where the user must decide.
+incomplete_rows <- function(x, names, rows, na_action) {
+  check_not_infinite(x, "x", names, rows)
+  missing <- is.na(x)
+  counts <- rowSums(missing)
+  is_empty <- counts == ncol(x)
+  if (na_action == "fail" && any(counts > 0 & !is_empty)) {
+    missing[is_empty, ] <- FALSE
+    stop_input(
+      "`x` has a missing cell in ",
+      cell_label(missing, names, rows),
+      " (",
+      counted(sum(missing), "cell"),
+      " in all).",
+      hint = paste(
+        "Use `na_action = \"omit\"` to drop such rows, or `na_action = \"estimate\"` to fit over",
+        "the cells present."
+      )
+    )
+  }
+  if (na_action == "omit" && all(counts > 0)) {
+    stop_input(
+      "Every row of `x` has a missing cell; ",
+      column_label(names, which.max(colSums(missing))),
+      " has the most.",
+      hint = "Leave that column out, or use `na_action = \"estimate\"`."
+    )
+  }
+  if (na_action == "omit") counts > 0 else is_empty
+}
+
+report_dropped <- function(dropped) {
+  dropped <- dropped[lengths(dropped) > 0L]
+  if (length(dropped) > 0L) {
+    causes <- paste0(
+      names(dropped),
+      " (",
+      vapply(
+        dropped,
+        function(rows) {
+          paste(if (length(rows) > 1L) "rows" else "row", listed(rows))
+        },
+        ""
+      ),
+      ")"
+    )
+    inform_user("Dropped ", counted(sum(lengths(dropped)), "row"), ": ", listed(causes), ".")
+  }
+}
+
+check_enough_rows <- function(count) {
+  if (count < 2L) {
+    stop_input(
+      "A model needs at least 2 complete rows, but there ",
+      if (count == 1L) "is 1." else "are 0."
+    )
+  }
+}
+
+# x and its blueprint for the rows that can be used; `rows` is NULL while that is all of them.
+usable_rows <- function(predictors, y, rows, na_action) {
+  dropped <- list()
+  if (!all_finite(y)) {
+    rows <- rows %||% seq_len(nrow(y))
+    check_not_infinite(y[rows, , drop = FALSE], "y", rows = rows)
+    is_missing <- rowSums(is.na(y))[rows] > 0
+    dropped[["missing response"]] <- rows[is_missing]
+    rows <- rows[!is_missing]
+  }
+  check_enough_rows(length(rows %||% y[, 1L]))
+  encoded <- encode_training(predictors, if (!identical(rows, seq_len(nrow(y)))) rows)
+  if (encoded$blueprint$width == 0L) {
+    stop_input("There are no predictors.")
+  }
+  if (!all_finite(encoded$x)) {
+    drop <- incomplete_rows(encoded$x, encoded$blueprint$names, rows, na_action)
+    if (any(drop)) {
+      rows <- rows %||% seq_len(nrow(y))
+      dropped[["missing predictors"]] <- rows[drop]
+      rows <- rows[!drop]
+      check_enough_rows(length(rows))
+      encoded <- encode_training(predictors, rows)
+    }
+    encoded$has_gaps <- anyNA(encoded$x)
+  }
+  if (length(dropped) > 0L) {
+    report_dropped(dropped)
+  }
+  encoded$rows <- if (!identical(rows, seq_len(nrow(y)))) rows
+  encoded
+}
+
+# `by_row` holds the arguments with a value for each row, such as weights and groups.
+# Rows of zero weight take no part; they wait in `unweighted` to be given fitted values.
+training_data <- function(predictors, y, by_row, subset, na_action) {
+  n <- predictors$rows
+  if (nrow(y) != n) {
+    stop_input("The predictors have ", counted(n, "row"), ", but the response has ", nrow(y), ".")
+  }
+  by_row <- by_row[!vapply(by_row, is.null, NA)]
+  for (name in names(by_row)) {
+    check_by_row(by_row[[name]], name, n)
+  }
+  data <- usable_rows(
+    predictors,
+    y,
+    if (!is.null(subset)) subset_rows(subset, n, predictors$row_names),
+    na_action
+  )
+  data$given <- n
+  data$y <- take_rows(y, data$rows)
+  data$row_names <- take_rows(predictors$row_names, data$rows)
+  for (name in names(by_row)) {
+    data[[name]] <- take_rows(by_row[[name]], data$rows)
+    check_complete(data[[name]], name, data$rows)
+  }
+  if (!is.null(data$weights)) {
+    data <- set_aside_unweighted(data)
+  }
+  if (!is.null(data$groups)) {
+    data$groups <- label_codes(data$groups)
+  }
+  check_response_varies(data$y)
+  data
+}
+
+set_aside_unweighted <- function(data) {
+  data$weights <- check_weights(data$weights, data$rows)
+  counts <- data$weights > 0
+  if (sum(counts) < 2L) {
+    stop_input("At least 2 rows must have a positive value in `weights`.")
+  }
+  if (all(counts)) {
+    return(select_rows(data, NULL))
+  }
+  kept <- select_rows(data, which(counts))
+  kept$unweighted <- list(data = select_rows(data, which(!counts)), is_aside = !counts)
+  kept
+}
+
+# The training data of some rows (NULL for all), with weights that average one.
+select_rows <- function(data, rows) {
+  if (!is.null(rows)) {
+    data$rows <- data$rows %||% seq_len(nrow(data$y))
+    for (name in intersect(names(data), row_fields)) {
+      data[[name]] <- take_rows(data[[name]], rows)
+    }
+    data$unweighted <- NULL
+    if (!is.null(data$groups)) {
+      data$groups <- label_codes(data$groups)
+    }
+    if (!is.null(data$relearn)) {
+      data$relearn$columns <- lapply(data$relearn$columns, take_rows, rows)
+      data$relearn$inputs <- lapply(data$relearn$inputs, take_rows, rows)
+    }
+  }
+  if (any(data$weights > 0)) {
+    data$weights <- data$weights / max(data$weights)
+    data$weights <- data$weights / mean(data$weights)
+  }
+  data
+}
+
+row_fields <- c("x", "y", "rows", "row_names", "weights", "groups", "cv", "strata", "random")
+
+# Row names as given, or else the rows' numbers as given if some were left out.
+row_labels <- function(data) {
+  data[["row_names"]] %||% if (!is.null(data[["rows"]])) as.character(data[["rows"]])
+}

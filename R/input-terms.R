@@ -1,0 +1,85 @@
+# Computed terms of a formula, such as `log(a)` or `a:b`, coded by R's own model matrix.
+
+term_frame <- function(computed, inputs, env, ...) {
+  terms <- computed$terms
+  environment(terms) <- env
+  with_cause(
+    stats::model.frame(terms, c(inputs, computed$constants), na.action = stats::na.pass, ...),
+    "Cannot evaluate the formula's terms."
+  )
+}
+
+# Sets the values that terms such as poly() and scale() learn from these rows.
+learn_term_values <- function(computed, inputs, env) {
+  attr(computed$terms, "predvars") <- NULL
+  frame <- term_frame(computed, inputs, env, drop.unused.levels = TRUE)
+  computed$terms <- attr(frame, "terms")
+  environment(computed$terms) <- NULL
+  list(computed = computed, frame = frame)
+}
+
+learn_computed <- function(predictors, rows) {
+  formula <- predictors$computed$formula
+  terms <- with_cause(stats::terms(formula), "Cannot read the formula.")
+  values <- predictors$columns[intersect(all.vars(formula), names(predictors$columns))]
+  by_row <- vapply(values, NROW, 0) == predictors$rows
+  inputs <- lapply(values[by_row], take_rows, rows)
+  learnt <- learn_term_values(
+    list(terms = terms, constants = values[!by_row]),
+    inputs,
+    environment(formula)
+  )
+  computed <- learnt$computed
+  for (name in names(learnt$frame)[vapply(learnt$frame, is.character, NA)]) {
+    category_coding(learnt$frame[[name]], name, TRUE)
+  }
+  computed$inputs <- names(inputs)
+  computed$classes <- attr(computed$terms, "dataClasses")
+  computed$levels <- stats::.getXlevels(computed$terms, learnt$frame)
+  computed$learns <- !identical(attr(computed$terms, "predvars"), attr(terms, "variables"))
+  coded <- encode_computed(computed, inputs, environment(formula))
+  computed$contrasts <- coded$contrasts
+  list(
+    computed = computed,
+    inputs = inputs,
+    names = lapply(coded$blocks, colnames),
+    place = term_places(terms, predictors$computed)
+  )
+}
+
+# As in lm(), main effects keep their place in the formula and interactions come last.
+term_places <- function(terms, written) {
+  sources <- lapply(written$terms, function(term) {
+    labels(stats::terms(stats::as.formula(call("~", term))))
+  })
+  place <- rep(written$place, lengths(sources))[match(labels(terms), unlist(sources))]
+  ifelse(attr(terms, "order") > 1L | is.na(place), Inf, place)
+}
+
+# The model matrix, as one block for each term.
+encode_computed <- function(computed, inputs, env) {
+  frame <- term_frame(computed, inputs, env)
+  for (name in names(computed$levels)) {
+    levels <- computed$levels[[name]]
+    index <- match_levels(frame[[name]], levels, name)
+    frame[[name]] <- factor(levels[index], levels, ordered = computed$classes[[name]] == "ordered")
+  }
+  coded <- with_cause(
+    {
+      stats::.checkMFClasses(computed$classes, frame)
+      stats::model.matrix(attr(frame, "terms"), frame, computed$contrasts)
+    },
+    "Cannot code the formula's terms."
+  )
+  term <- attr(coded, "assign")
+  blocks <- lapply(seq_len(max(term)), function(k) coded[, term == k, drop = FALSE])
+  list(blocks = blocks, contrasts = attr(coded, "contrasts"))
+}
+
+# x for every row, with the computed terms learnt from the rows `train` alone.
+relearn_terms <- function(relearn, train, rows) {
+  blueprint <- relearn$blueprint
+  seen <- lapply(relearn$inputs, take_rows, train)
+  blueprint$computed <- learn_term_values(blueprint$computed, seen, globalenv())$computed
+  encode_columns(blueprint, relearn$columns, relearn$inputs, rows, "data")
+}

@@ -1,0 +1,122 @@
+# Plots with a value for each predictor: along the wavelength axis, or as named bars.
+
+most_bars <- 30L
+
+# Breaks a line where a range of the axis was dropped, and keeps of a very long one only
+# the extremes of each stretch.
+line_points <- function(position, values) {
+  shown <- seq_along(position)
+  if (length(shown) > 6000L) {
+    stretch <- (shown - 1L) %/% ceiling(length(shown) / 1500)
+    sorted <- order(stretch, values)
+    shown <- sort(sorted[!duplicated(stretch) | !duplicated(stretch, fromLast = TRUE)])
+  }
+  steps <- abs(diff(position))
+  gaps <- which(
+    steps > 5 * pmax(c(steps[-1L], 0), c(0, steps[-length(steps)]), stats::median(steps))
+  )
+  shown <- c(shown, rep(NA, length(gaps)))[order(c(shown, gaps + 0.5))]
+  list(x = position[shown], y = values[shown])
+}
+
+# How to write names under bars: level if they fit, else upright in a deeper margin.
+name_layout <- function(names) {
+  slot <- graphics::par("pin")[1L] / (length(names) * 1.08)
+  margins <- graphics::par("mai")
+  cex <- fitting_size(names, 0.9 * slot)
+  if (cex >= 0.75) {
+    return(list(cex = cex, las = 1L, margins = margins))
+  }
+  cex <- min(
+    fitting_size(names, 0.25 * graphics::par("fin")[2L], 0.9),
+    slot / graphics::par("csi") * 1.1
+  )
+  depth <- max(graphics::strwidth(names, "inches", cex = cex)) + graphics::par("csi")
+  list(cex = cex, las = 2L, margins = replace(margins, 1L, max(depth, margins[1L])))
+}
+
+draw_bars <- function(values, colours, width = 0.76) {
+  count <- ncol(values)
+  left <- row(values) - width / 2 + (col(values) - 1L) * width / count
+  graphics::rect(left, 0, left + width / count, values, col = colours, border = NA)
+}
+
+# `values` has a column for each series; `band` may hold lower and upper limits of the first.
+profile_panel <- function(values, names, axis, title, ylab, reference = NULL, band = NULL) {
+  values <- as.matrix(values)
+  p <- nrow(values)
+  position <- axis$values %||% seq_len(p)
+  colours <- series_colours(ncol(values))
+  as_bars <- is.null(axis) && p <= most_bars
+  if (as_bars) {
+    graphics::plot.new()
+    layout <- name_layout(shortened(names))
+    margins <- graphics::par("mar")
+    on.exit(graphics::par(mar = margins))
+    graphics::par(mai = layout$margins, new = TRUE)
+  }
+  open_panel(
+    if (as_bars) c(0.5, p + 0.5) else position,
+    c(0, values, reference, band),
+    title,
+    if (as_bars) {
+      ""
+    } else if (is.null(axis)) {
+      "Predictor number"
+    } else {
+      axis_title(axis)
+    },
+    ylab,
+    x_axis = !as_bars,
+    reverse = position[1L] > position[p]
+  )
+  zero_lines()
+  if (as_bars) {
+    draw_bars(values, colours[col(values)])
+    graphics::mtext(
+      shortened(names),
+      1L,
+      0.4,
+      at = position,
+      las = layout$las,
+      cex = layout$cex * graphics::par("cex")
+    )
+  }
+  if (!is.null(band)) {
+    graphics::segments(
+      position,
+      band[, 1L],
+      position,
+      band[, 2L],
+      col = if (as_bars) "black" else "grey75"
+    )
+  }
+  for (k in seq_len(if (as_bars) 0L else ncol(values))) {
+    graphics::lines(
+      line_points(position, values[, k]),
+      col = colours[k],
+      lwd = if (p > 1000L) 1 else 1.5
+    )
+  }
+  graphics::abline(h = reference, col = ink[["accent"]], lty = 2L)
+  if (ncol(values) > 1L) {
+    top_legend(colnames(values), fill = colours, border = NA)
+  }
+  data.frame(term = names, position = position, values, row.names = NULL, check.names = FALSE)
+}
+
+model_profile <- function(fit, values, ...) {
+  profile_panel(values, predictor_names(fit), model_axis(fit), ...)
+}
+
+# Along a wavelength axis the columns share a unit; other columns compare only once standardised.
+panel_coefficients <- function(fit, view, k) {
+  standardized <- is.null(model_axis(fit))
+  slopes <- as.matrix(coef(fit, view$ncomp, standardized = standardized))[-1L, k]
+  model_profile(
+    fit,
+    cbind(coefficient = slopes),
+    paste("Coefficients for", fit$responses[k]),
+    if (standardized) "Standardised coefficient" else "Coefficient"
+  )
+}

@@ -1,0 +1,119 @@
+#' Predict new rows
+#'
+#' Columns are matched by name, and by position only if either side has no
+#' names. Extra columns are ignored. Names that [read.csv()] has changed, such
+#' as `X1100` for `1100`, still match. Predictors are never read from the
+#' workspace.
+#'
+#' @param object A model from [plsreg()] or another fitter.
+#' @param newdata A matrix or data frame of raw predictors, or one row as a
+#'   vector. `NULL` gives the fitted values.
+#' @param ncomp `NULL` for the count kept, or a whole number of components.
+#' @param ... Must be empty.
+#' @return A vector for one response, otherwise a matrix, with a row for each
+#'   row of `newdata`. A row with a missing cell gives `NA`, unless the model
+#'   was fitted with `na_action = "estimate"`.
+#' @examples
+#' fit <- plsreg(fat ~ spectra, tecator[1:172, ])
+#' predict(fit, tecator[173:177, ])
+#' predict(fit, tecator$spectra[173, ], ncomp = 5)
+#' @export
+predict.briskpls <- function(object, newdata = NULL, ncomp = NULL, ...) {
+  check_dots(...)
+  if (is.null(newdata)) {
+    return(fitted(object, ncomp))
+  }
+  ncomp <- check_ncomp(object, ncomp)
+  predictions <- predict_matrix(object, new_rows(object, newdata), ncomp)
+  by_response(predictions, given_row_names(newdata), object$responses)
+}
+
+# The count to use. Past the point where extraction stopped, counts repeat that model.
+check_ncomp <- function(fit, ncomp) {
+  if (fit$format > model_format) {
+    check_model(fit)
+  }
+  if (is.null(ncomp)) {
+    return(fit$ncomp)
+  }
+  ncomp <- check_count(ncomp, "ncomp")
+  computed <- length(fit$components$sizes)
+  if (ncomp > computed && !fit$components$exhausted) {
+    stop_input(
+      "`ncomp` is ",
+      ncomp,
+      ", but the model has ",
+      counted(computed, "component"),
+      ".",
+      hint = paste0("Use `update(fit, max_ncomp = ", ncomp, ")`.")
+    )
+  }
+  min(ncomp, computed)
+}
+
+# New data as the matrix that the engine saw.
+new_rows <- function(fit, newdata) encode_new(fit$blueprint, newdata)
+
+# A vector for one response, else a matrix.
+by_response <- function(values, row_names, responses) {
+  if (length(responses) == 1L) {
+    dim(values) <- NULL
+    names(values) <- row_names
+  } else {
+    dimnames(values) <- list(row_names, responses)
+  }
+  values
+}
+
+affine <- function(x, center, slopes, intercepts = NULL) {
+  .Call(ffi_affine, x, center, slopes, intercepts, runtime())
+}
+
+# Replaces the rows of `values` that missing cells of x have spoilt, by NA or by a function
+# of their estimated scores.
+mend_incomplete <- function(values, fit, x, ncomp, from_scores) {
+  if (is.finite(sum(values))) {
+    return(values)
+  }
+  rows <- which(!is.finite(rowSums(values)))
+  x <- x[rows, , drop = FALSE]
+  check_not_infinite(x, "newdata", fit$predictors, rows)
+  values[rows, ] <- NA_real_
+  is_estimable <- rowSums(!is.na(x[, fit$components$x_factor > 0, drop = FALSE])) > 0
+  if (fit$spec$na_action == "estimate" && any(is_estimable)) {
+    components <- fit$components
+    components$x_weights <- unit_weights(components)
+    scores <- .Call(
+      ffi_score_incomplete,
+      x[is_estimable, , drop = FALSE],
+      components,
+      ncomp,
+      runtime()
+    )
+    values[rows[is_estimable], ] <- from_scores(scores)
+  }
+  values
+}
+
+predict_matrix <- function(fit, x, ncomp) {
+  components <- fit$components
+  slopes <- if (ncomp == fit$ncomp) fit$slopes else slopes_at(components, ncomp)
+  values <- affine(x, components$x_center, slopes, components$y_center)
+  mend_incomplete(values, fit, x, ncomp, function(scores) predict_from_scores(components, scores))
+}
+
+predict_from_scores <- function(components, scores) {
+  loadings <- components$y_loadings[, seq_len(ncol(scores)), drop = FALSE]
+  affine(scores, NULL, t(loadings), components$y_center)
+}
+
+first_columns <- function(values, count) {
+  if (ncol(values) == count) values else values[, seq_len(count), drop = FALSE]
+}
+
+# Scores on the scale where the training scores have length 1.
+unit_scores <- function(fit, x, ncomp) {
+  components <- fit$components
+  rotations <- first_columns(components$rotations, ncomp) * components$x_factor
+  mend_incomplete(affine(x, components$x_center, rotations), fit, x, ncomp, identity)
+}

@@ -1,0 +1,160 @@
+# Cross-validation: errors by count, and the choice of a count.
+
+selection_rules <- c("min", "one_se", "q2", "q2_any", "q2_residual")
+
+# The weight of each response's squared errors in a pooled figure.
+response_pooling <- function(components) {
+  if (length(components$y_factor) == 1L) 1 else components$y_factor^2
+}
+
+sum_errors <- function(data, held_out, pooling, spread = FALSE) {
+  .Call(ffi_errors, data$y, data$weights, held_out, pooling, spread, runtime())
+}
+
+# Residual sums of squares of the fit to all rows, over `rows`: counts x responses x 1.
+training_ss <- function(data, components, rows = NULL) {
+  whole <- list(
+    splits = whole_split(rows %||% seq_len(nrow(data$y))),
+    repeats = 1L,
+    scores = take_rows(components$scores, rows),
+    loadings = components$y_loadings,
+    means = components$y_center
+  )
+  sum_errors(data, whole, response_pooling(components))$by_response
+}
+
+# The rows that a plan predicts, or NULL for all.
+predicted_rows <- function(plan) if (plan$forward) plan$splits$test
+
+# Forward folds measure against the mean of the past, as that is all that they know.
+baseline_ss <- function(ss, errors, plan) {
+  if (plan$forward) {
+    ss[1L, , ] <- errors$by_response[1L, , ]
+  }
+  ss
+}
+
+# Q2, Q2h and the count kept, for each variant of y. `most` caps each variant's count.
+apply_rule <- function(validation, rule, limit, most = nrow(validation$ss) - 1L) {
+  is_residual <- rule == "q2_residual"
+  .Call(
+    ffi_criterion,
+    if (is_residual) validation$residual else validation$errors,
+    validation$ss,
+    validation$pooling,
+    if (is_residual) "q2" else rule,
+    limit,
+    as.integer(most)
+  )
+}
+
+residual_errors <- function(data, spec, components, plan) {
+  x <- learn_x(data, spec, whole_split())$x
+  errors <- .Call(
+    ffi_residual_press,
+    x,
+    data$y,
+    data$weights,
+    components,
+    plan$splits,
+    plan$repeats,
+    spec,
+    runtime()
+  )
+  check_status(errors$status)
+  errors
+}
+
+# The most components that the data allow, and that the smallest training set of a plan does.
+count_limit <- function(data, spec, plan = NULL) {
+  rows <- nrow(data$y) - if (is.null(plan)) 0L else max(plan$splits$omit_sizes)
+  max(1L, min(rows - spec$center, ncol(data$x)))
+}
+
+first_range <- function(data, spec, plan) {
+  asked <- spec$max_ncomp %||% spec$ncomp
+  if (is.null(asked)) {
+    min(20L, count_limit(data, spec, plan))
+  } else {
+    min(asked, count_limit(data, spec))
+  }
+}
+
+# The next range to try for each variant of y, or NA where the least error is settled.
+next_range <- function(validation, extracted, top, data, spec, plan) {
+  limit <- count_limit(data, spec, plan)
+  if (!is.null(spec$max_ncomp %||% spec$ncomp) || top >= limit) {
+    return(rep(NA_integer_, length(extracted)))
+  }
+  least <- apply_rule(validation, "min", spec$q2_limit, extracted)$ncomp
+  ifelse(extracted == top & least > 0.75 * top, min(2L * top, limit), NA_integer_)
+}
+
+# The fit to all rows and its folds, in step.
+validate_range <- function(data, spec, plan, top, progress) {
+  run <- fit_splits(
+    data,
+    spec,
+    join_splits(whole_split(), plan$splits),
+    top,
+    "components",
+    progress
+  )
+  components <- whole_components(run)
+  held_out <- held_out_part(run, plan$splits, -1L, length(components$sizes), plan$repeats)
+  pooling <- response_pooling(components)
+  errors <- sum_errors(data, held_out, pooling, spread = TRUE)
+  ss <- baseline_ss(training_ss(data, components, predicted_rows(plan)), errors, plan)
+  validation <- list(plan = plan, held_out = held_out, errors = errors, ss = ss, pooling = pooling)
+  list(run = run, components = components, validation = validation)
+}
+
+validate <- function(data, spec, plan, progress) {
+  top <- first_range(data, spec, plan)
+  while (!is.na(top)) {
+    result <- validate_range(data, spec, plan, top, progress)
+    top <- next_range(result$validation, length(result$components$sizes), top, data, spec, plan)
+  }
+  if (spec$select == "q2_residual") {
+    result$validation$residual <- residual_errors(data, spec, result$components, plan)
+  }
+  result
+}
+
+# The model with validation: its own, or else that of the default folds.
+validated <- function(fit) {
+  if (!is.null(fit$validation)) {
+    return(fit)
+  }
+  spec <- fit$spec
+  spec$max_ncomp <- length(fit$components$sizes)
+  data <- group_replicates(training_rows(fit, "Validation"), spec)
+  fit$validation <- validate(
+    data,
+    spec,
+    new_plan(NULL, data),
+    new_progress("Validating")
+  )$validation
+  fit$data <- data
+  fit
+}
+
+with_residual_errors <- function(fit) {
+  fit <- validated(fit)
+  fit$validation$residual <- fit$validation$residual %||%
+    residual_errors(
+      training_rows(fit, "The residual form of Q2h"),
+      fit$spec,
+      fit$components,
+      fit$validation$plan
+    )
+  fit
+}
+
+group_replicates <- function(data, spec) {
+  if (is.null(data$groups)) {
+    data$groups <- find_replicates(data$x, data$y, spec$scale)
+    data$found_replicates <- !is.null(data$groups)
+  }
+  data
+}

@@ -1,0 +1,234 @@
+#include "columns.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "threads.h"
+
+/* Shares of a column's sum of squares left to a fold. Below the first, subtraction
+ * has cost too many digits for a scale; below the second, for a product. */
+static const double recount_share = 1e-4;
+static const double distorted_share = 1e-8;
+
+static const double largest_value = 1e150;
+static const double smallest_value = 1e-150;
+
+static column_stat from_sums(double weight, double rows, deviations sums) {
+  const double offset = weight > 0 ? sums.sum / weight : 0;
+  const double squares = sums.squares - offset * sums.sum;
+  return (column_stat){weight, rows, offset, squares < 0 ? 0 : squares};
+}
+
+/* One careful pass about `center`, over the cells that are present and not omitted. */
+static column_stat walk_column(const double *column, size_t n, double center, const double *weights,
+                               row_list omit) {
+  deviations sums = {0, 0};
+  double total = 0;
+  double rows = 0;
+  size_t skipped = 0;
+  for (size_t i = 0; i < n; i++) {
+    const double weight = weight_at(weights, i);
+    if (skipped < omit.count && row_at(omit, skipped) == i) {
+      skipped++;
+    } else if (weight > 0 && !isnan(column[i])) {
+      const double value = column[i] - center;
+      sums.sum += weight * value;
+      sums.squares += weight * value * value;
+      total += weight;
+      rows++;
+    }
+  }
+  return from_sums(total, rows, sums);
+}
+
+static column_stat recount(const double *column, size_t n, const double *weights, row_list omit,
+                           double *origin) {
+  *origin = walk_column(column, n, 0, weights, omit).offset;
+  return walk_column(column, n, *origin, weights, omit);
+}
+
+static bool is_constant(column_stat stat, double origin) {
+  const double rounding = 2 * DBL_EPSILON * (origin + stat.offset);
+  return stat.rows < 2 || stat.squares <= stat.weight * rounding * rounding;
+}
+
+double standard_deviation(column_stat stat) {
+  return stat.rows > 1 ? sqrt(stat.squares / stat.weight * stat.rows / (stat.rows - 1)) : 0;
+}
+
+static double scale_factor(const column_set *set, column_stat stat, double origin) {
+  if (is_constant(stat, origin)) {
+    return !set->center && set->scale == SCALE_NONE && origin + stat.offset != 0;
+  }
+  if (set->scale == SCALE_NONE) {
+    return 1;
+  }
+  const double inverse_sd = 1 / standard_deviation(stat);
+  return set->scale == SCALE_UNIT ? inverse_sd : sqrt(inverse_sd);
+}
+
+typedef struct {
+  const kernel_table *kernels;
+  column_set *set;
+  double weight;
+  double rows;
+} describe_job;
+
+static void describe_range(void *data, size_t first, size_t last, size_t thread) {
+  (void)thread;
+  const describe_job *job = data;
+  column_set *set = job->set;
+  const size_t n = set->view.rows;
+  for (size_t j = first; j < last; j++) {
+    const double *column = set->view.data + j * set->view.stride;
+    const double origin = job->kernels->deviate(n, column, 0, set->weights).sum / job->weight;
+    if (isnan(origin)) {
+      set->stats[j] = recount(column, n, set->weights, (row_list){NULL, 0}, &set->origin[j]);
+    } else {
+      set->origin[j] = origin;
+      set->stats[j] =
+          from_sums(job->weight, job->rows, job->kernels->deviate(n, column, origin, set->weights));
+    }
+  }
+}
+
+bool derive_scales(const context *ctx, column_set *set) {
+  const size_t count = set->view.cols;
+  set->factor = new_doubles(ctx, count);
+  set->norm = new_doubles(ctx, count);
+  double unit = 0;
+  for (size_t j = 0; j < count; j++) {
+    const column_stat stat = set->stats[j];
+    const double mean = set->center ? stat.offset : set->origin[j] + stat.offset;
+    const double level = fabs(set->origin[j]);
+    set->norm[j] = sqrt(stat.squares + stat.weight * mean * mean);
+    const bool too_large = !(set->norm[j] < largest_value && level < largest_value);
+    if (too_large || (level > 0 && level < smallest_value && set->norm[j] < smallest_value)) {
+      return false;
+    }
+    set->factor[j] = scale_factor(set, stat, set->origin[j]);
+    const double size = set->factor[j] * set->norm[j];
+    unit = size > unit ? size : unit;
+  }
+  set->unit = unit > 0 ? unit : 1;
+  ctx->kernels->product(count, 1 / set->unit, set->factor, NULL, set->factor);
+  return true;
+}
+
+bool describe_columns(const context *ctx, block matrix, const double *weights, bool center,
+                      scaling scale, column_set *set) {
+  *set = (column_set){.view = matrix, .weights = weights, .center = center, .scale = scale};
+  set->origin = new_doubles(ctx, matrix.cols);
+  set->stats = new_array(ctx, matrix.cols, sizeof(column_stat));
+  set->view.shift = center ? set->origin : NULL;
+  describe_job job = {ctx->kernels, set, (double)matrix.rows, (double)matrix.rows};
+  if (weights) {
+    job.weight = job.rows = 0;
+    for (size_t i = 0; i < matrix.rows; i++) {
+      job.weight += weights[i];
+      job.rows += weights[i] > 0;
+    }
+  }
+  const double work = 12.0 * (double)matrix.rows * (double)matrix.cols;
+  run_parallel(ctx, matrix.cols, work, describe_range, &job);
+  return derive_scales(ctx, set);
+}
+
+typedef struct {
+  const kernel_table *kernels;
+  const column_set *set;
+  bool is_x;
+  fold *folds;
+  size_t count;
+  bool *distorted; /* folds x threads */
+} learn_job;
+
+/* The fold's statistics about the shared origin: the total less the omitted rows. */
+static column_stat quick_stat(const learn_job *job, const fold *part, size_t j) {
+  const column_set *set = job->set;
+  const double *column = set->view.data + j * set->view.stride;
+  const double origin = set->origin[j];
+  if (part->split->counts) {
+    return from_sums(part->weight, (double)part->rows,
+                     job->kernels->deviate(set->view.rows, column, origin, part->weights));
+  }
+  const row_list omit = part->split->omit;
+  const column_stat all = set->stats[j];
+  if (omit.count == 0) {
+    return all;
+  }
+  deviations gone = {0, 0};
+  for (size_t k = 0; k < omit.count; k++) {
+    const size_t row = (size_t)omit.rows[k];
+    const double value = column[row] - origin;
+    const double weighted = set->weights ? value * set->weights[row] : value;
+    gone.sum += weighted;
+    gone.squares += weighted * value;
+  }
+  const double sum = all.weight * all.offset;
+  const deviations left = {sum - gone.sum, all.squares + sum * all.offset - gone.squares};
+  return from_sums(part->weight, (double)part->rows, left);
+}
+
+/* Returns whether the column distorts the fold. */
+static bool learn_column(const learn_job *job, const fold *part, size_t j) {
+  const column_set *set = job->set;
+  double origin = set->origin[j];
+  column_stat stat = quick_stat(job, part, j);
+  const double all_squares = set->stats[j].squares;
+  if (set->factor[j] > 0 && stat.squares < recount_share * all_squares) {
+    const double *weights = part->split->counts ? part->weights : set->weights;
+    stat = recount(set->view.data + j * set->view.stride, set->view.rows, weights,
+                   part->split->omit, &origin);
+  }
+  const double factor = set->factor[j] > 0 ? scale_factor(set, stat, origin) / set->unit : 0;
+  const double offset = set->center ? (origin - set->origin[j]) + stat.offset : 0;
+  (job->is_x ? part->x_factor : part->y_factor)[j] = factor;
+  (job->is_x ? part->x_offset : part->y_offset)[j] = offset;
+  /* A constant y still lends its mean to the predictions, and that is exact. */
+  return factor > 0 && stat.squares < distorted_share * all_squares;
+}
+
+static void learn_range(void *data, size_t first, size_t last, size_t thread) {
+  const learn_job *job = data;
+  /* A few columns at a time fill whole cache lines of each fold's arrays. */
+  const size_t span = job->set->view.rows > 4096 ? 1 : 8;
+  for (size_t left = first; left < last; left += span) {
+    for (size_t f = 0; f < job->count; f++) {
+      for (size_t j = left; j < smaller(left + span, last); j++) {
+        if (learn_column(job, &job->folds[f], j)) {
+          job->distorted[f + thread * job->count] = true;
+        }
+      }
+    }
+  }
+}
+
+void learn_columns(const context *ctx, const column_set *set, bool is_x, fold *folds,
+                   size_t count) {
+  const void *mark = ctx->mark();
+  const size_t flags = count * (size_t)ctx->threads;
+  learn_job job = {ctx->kernels, set, is_x, folds, count, new_array(ctx, flags, sizeof(bool))};
+  double visits = 0;
+  for (size_t f = 0; f < count; f++) {
+    visits +=
+        8 + (double)(folds[f].split->counts ? set->view.rows / 4 : folds[f].split->omit.count);
+  }
+  for (size_t k = 0; k < flags; k++) {
+    job.distorted[k] = false;
+  }
+  run_parallel(ctx, set->view.cols, 40 * visits * (double)set->view.cols, learn_range, &job);
+  for (size_t k = 0; k < flags; k++) {
+    folds[k % count].distorted = folds[k % count].distorted || job.distorted[k];
+  }
+  ctx->release(mark);
+}
+
+void training_weights(const dataset *data, const split *part, double *weights) {
+  for (size_t i = 0; i < data->n; i++) {
+    weights[i] = weight_at(data->weights, i) * (part->counts ? part->counts[i] : 1);
+  }
+  for (size_t k = 0; k < part->omit.count; k++) {
+    weights[row_at(part->omit, k)] = 0;
+  }
+}

@@ -1,0 +1,255 @@
+/* Deals the splits out in batches, and sends what the accuracy guard rejects to
+ * ever safer routes: first straight from x, then alone about the fold's own means. */
+#include "engine.h"
+
+#include <math.h>
+
+#include "recurrence.h"
+#include "report.h"
+
+enum { PROBLEMS_PER_THREAD = 48, LEAST_BUDGET = 2097152 };
+
+/* The guard's estimates run 10 to 1000 times above the error seen in predictions.
+ * A kernel has no safer route, so there the guard only ends the extraction. */
+static const double reroute_loss = 1e-7;
+static const double stop_loss = 1e-4;
+
+typedef struct {
+  const results *out;
+  split *rejected;
+  size_t rejected_count;
+  size_t done; /* problems, for the progress report */
+} ledger;
+
+static engine_status open_source(const context *ctx, const dataset *data, const options *opts,
+                                 source *from) {
+  *from = (source){.ctx = ctx, .data = data, .opts = opts, .x = {.unit = 1}};
+  if (!data->x_is_kernel &&
+      !describe_columns(ctx, dense_block(data->x, data->n, data->p), data->weights, opts->center,
+                        opts->scale_x, &from->x)) {
+    return ENGINE_X_OUT_OF_RANGE;
+  }
+  const block y = dense_block(data->y, data->n, data->q * data->variants);
+  return describe_columns(ctx, y, data->weights, opts->center, opts->scale_y, &from->y)
+             ? ENGINE_OK
+             : ENGINE_Y_OUT_OF_RANGE;
+}
+
+/* Sample space centres through the row weights, so without scaling it needs nothing
+ * of a fold's columns, unless they are to be reported. */
+static bool learns_x(const source *from, const route_kind *kind, const results *out, size_t index) {
+  return !from->data->x_is_kernel && (!kind->sample_space || from->opts->scale_x != SCALE_NONE ||
+                                      out->coefficients || (out->model && index == 0));
+}
+
+static fold *new_folds(const source *from, const route_kind *kind, size_t count, size_t with_x) {
+  const size_t responses = from->y.view.cols;
+  const size_t p = padded(from->data->p);
+  const size_t n = kind->needs_weights ? padded(from->data->n) : 0;
+  fold *folds = new_array(from->ctx, count, sizeof(fold));
+  double *x_memory = new_doubles(from->ctx, 2 * p * with_x);
+  double *y_memory = new_doubles(from->ctx, 2 * responses * count);
+  double *weights = new_doubles(from->ctx, n * count);
+  for (size_t f = 0; f < count; f++) {
+    folds[f] = (fold){.weights = n ? weights + f * n : NULL,
+                      .x_offset = f < with_x ? x_memory + 2 * f * p : NULL,
+                      .x_factor = f < with_x ? x_memory + (2 * f + 1) * p : from->x.factor,
+                      .y_offset = y_memory + 2 * f * responses,
+                      .y_factor = y_memory + (2 * f + 1) * responses};
+  }
+  return folds;
+}
+
+static void weigh_rows(const source *from, fold *part) {
+  const dataset *data = from->data;
+  const row_list omit = part->split->omit;
+  if (part->weights) {
+    training_weights(data, part->split, part->weights);
+    part->weight = 0;
+    part->rows = 0;
+    for (size_t i = 0; i < data->n; i++) {
+      part->weight += part->weights[i];
+      part->rows += part->weights[i] > 0;
+    }
+    return;
+  }
+  part->weight = from->y.stats[0].weight;
+  part->rows = (size_t)from->y.stats[0].rows - omit.count;
+  for (size_t k = 0; k < omit.count; k++) {
+    part->weight -= weight_at(data->weights, row_at(omit, k));
+  }
+}
+
+static void measure_x(const source *from, fold *part) {
+  const dataset *data = from->data;
+  double squares = 0;
+  size_t live = 0;
+  for (size_t j = 0; j < data->p; j++) {
+    const double size = data->x_is_kernel ? sqrt(fabs(data->x[j * (data->n + 1)]))
+                                          : part->x_factor[j] * from->x.norm[j];
+    squares += size * size;
+    live += size > 0;
+  }
+  part->live = live;
+  part->mean_square = squares / from->y.stats[0].weight;
+}
+
+static void learn_folds(const source *from, const split *splits, fold *folds, size_t count,
+                        size_t with_x) {
+  for (size_t f = 0; f < count; f++) {
+    folds[f].split = &splits[f];
+    weigh_rows(from, &folds[f]);
+    folds[f].distorted = !folds[f].weights && folds[f].weight < 1e-4 * from->y.stats[0].weight;
+  }
+  if (with_x > 0) {
+    learn_columns(from->ctx, &from->x, true, folds, smaller(with_x, count));
+  }
+  learn_columns(from->ctx, &from->y, false, folds, count);
+  for (size_t f = 0; f < count; f++) {
+    if (f <= with_x) {
+      measure_x(from, &folds[f]);
+    } else {
+      folds[f].live = folds[f - 1].live;
+      folds[f].mean_square = folds[f - 1].mean_square;
+    }
+  }
+}
+
+/* Notes the splits that need a safer route, and empties their problems. */
+static void collect_rejects(const source *from, const batch *work, ledger *book) {
+  for (size_t k = 0; k < work->count; k++) {
+    problem *task = &work->problems[k];
+    if (task->state != INACCURATE) {
+      continue;
+    }
+    if (from->data->x_is_kernel && !task->fold->distorted) {
+      task->state = FINISHED;
+      continue;
+    }
+    const split *part = task->fold->split;
+    task->count = 0;
+    if (book->rejected_count == 0 ||
+        book->rejected[book->rejected_count - 1].index != part->index) {
+      book->rejected[book->rejected_count++] = *part;
+    }
+  }
+}
+
+static void solve_loaded(route *way, size_t folds, batch *work, size_t capacity, ledger *book) {
+  const source *from = way->from;
+  const size_t variants = from->data->variants;
+  for (size_t first = 0; first < folds * variants; first += capacity) {
+    work->count = smaller(capacity, folds * variants - first);
+    for (size_t k = 0; k < work->count; k++) {
+      assign_problem(from, &work->problems[k], &way->folds[(first + k) / variants],
+                     (first + k) % variants);
+    }
+    if (from->opts->method == METHOD_DEFLATION) {
+      const void *mark = from->ctx->mark();
+      const deflation_extras extras = extract_by_deflation(from, work);
+      report_batch(from, false, work, &extras, book->out);
+      from->ctx->release(mark);
+    } else {
+      extract_components(way, work);
+      collect_rejects(from, work, book);
+      report_batch(from, way->kind->sample_space, work, NULL, book->out);
+    }
+    book->done += work->count;
+    from->ctx->report(from->ctx->host,
+                      fmin(1, (double)book->done / (double)(book->out->splits * variants)));
+  }
+}
+
+/* As many problems as stay in cache and within a third of x's size, in even batches. */
+static size_t batch_capacity(const source *from, const route_kind *kind, bool with_origins,
+                             size_t problems) {
+  const dataset *data = from->data;
+  const size_t size = kind->sample_space ? data->n : data->p;
+  const size_t cells = problem_vectors(from, kind->sample_space, with_origins) * padded(size) +
+                       (data->variants > 1 ? 0 : 2 * data->p + (kind->needs_weights ? data->n : 0));
+  const size_t budget = larger(LEAST_BUDGET, data->n * data->p / 3);
+  const size_t most =
+      larger(1, smaller(budget / cells, (size_t)from->ctx->threads * PROBLEMS_PER_THREAD));
+  const size_t batches = (problems + most - 1) / most;
+  return from->opts->method == METHOD_DEFLATION ? 1 : (problems + batches - 1) / batches;
+}
+
+static void solve_splits(const source *from, const route_kind *kind, const split *splits,
+                         size_t count, ledger *book) {
+  const void *mark = from->ctx->mark();
+  const size_t variants = from->data->variants;
+  const bool with_origins = book->out->model || book->out->coefficients;
+  const size_t capacity = batch_capacity(from, kind, with_origins, count * variants);
+  const size_t group = larger(1, capacity / variants);
+  const size_t with_x =
+      learns_x(from, kind, book->out, 1) ? group : learns_x(from, kind, book->out, splits->index);
+  fold *folds = new_folds(from, kind, group, with_x);
+  batch work = new_batch(from, kind->sample_space, with_origins, capacity);
+  route way = {kind, from, folds, from->data->x_is_kernel ? stop_loss : reroute_loss, NULL};
+  kind->open(&way, splits, count, group, capacity);
+  for (size_t first = 0; first < count; first += group) {
+    const size_t ready = smaller(group, count - first);
+    learn_folds(from, splits + first, folds, ready, with_x);
+    for (size_t f = 0, loaded = 0; f < ready; f += loaded) {
+      way.folds = folds + f;
+      loaded = kind->load ? kind->load(&way, way.folds, ready - f) : ready;
+      solve_loaded(&way, loaded, &work, capacity, book);
+    }
+  }
+  from->ctx->release(mark);
+}
+
+/* Nothing is shared with other splits, not even the origins of the columns. */
+static engine_status solve_alone(const context *ctx, dataset data, const options *opts, split part,
+                                 ledger *book) {
+  const void *mark = ctx->mark();
+  double *weights = new_doubles(ctx, data.n);
+  training_weights(&data, &part, weights);
+  data.weights = weights;
+  part.omit = (row_list){NULL, 0};
+  part.counts = NULL;
+  source from;
+  const engine_status status = open_source(ctx, &data, opts, &from);
+  if (status == ENGINE_OK) {
+    solve_splits(&from, data.x_is_kernel ? &xxt_route : &rows_route, &part, 1, book);
+  }
+  ctx->release(mark);
+  return status;
+}
+
+/* Starts a new list of rejects; returns how many the old one holds. */
+static size_t take_rejects(const context *ctx, ledger *book, const split **splits) {
+  const size_t count = book->rejected_count;
+  *splits = book->rejected;
+  book->rejected = new_array(ctx, count, sizeof(split));
+  book->rejected_count = 0;
+  return count;
+}
+
+engine_status run_engine(const context *ctx, const dataset *data, const options *opts,
+                         const split *splits, results *out) {
+  size_t count = out->splits;
+  ledger book = {out, new_array(ctx, count, sizeof(split)), 0, 0};
+  engine_status status = ENGINE_OK;
+  out->route = "deflation";
+  out->rerouted = 0;
+  if (opts->method != METHOD_DEFLATION) {
+    source from;
+    status = open_source(ctx, data, opts, &from);
+    if (status != ENGINE_OK) {
+      return status;
+    }
+    const route_kind *kind = choose_route(&from, splits, count);
+    out->route = kind->name;
+    solve_splits(&from, kind, splits, count, &book);
+    out->rerouted = count = take_rejects(ctx, &book, &splits);
+    if (count > 0 && kind != &rows_route && !data->x_is_kernel) {
+      solve_splits(&from, &rows_route, splits, count, &book);
+      count = take_rejects(ctx, &book, &splits);
+    }
+  }
+  for (size_t s = 0; s < count && status == ENGINE_OK; s++) {
+    status = solve_alone(ctx, *data, opts, splits[s], &book);
+  }
+  return status;
+}

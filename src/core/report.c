@@ -1,0 +1,245 @@
+#include "report.h"
+
+#include <math.h>
+
+#include "products.h"
+#include "sweep.h"
+
+typedef struct {
+  const source *from;
+  const batch *work;
+  const results *out;
+} report;
+
+static size_t place_of(const report *job, const problem *task) {
+  return task->fold->split->index + task->variant * job->out->splits;
+}
+
+static double *loadings_of(const report *job, const problem *task) {
+  return job->out->loadings + place_of(job, task) * job->from->data->q * job->from->opts->ncomp;
+}
+
+static double *test_scores_of(const report *job, const problem *task) {
+  return job->out->scores + task->fold->split->first_test +
+         task->variant * job->from->opts->ncomp * job->out->tested;
+}
+
+static double mean_of(const column_set *set, const double *offset, size_t j) {
+  return set->center ? set->origin[j] + offset[j] : 0;
+}
+
+static void report_response(const report *job, const problem *task) {
+  const size_t q = job->from->data->q;
+  double *loadings = loadings_of(job, task);
+  clear(loadings, q * job->from->opts->ncomp);
+  job->out->extracted[place_of(job, task)] = (int)task->count;
+  for (size_t k = 0; k < q; k++) {
+    const size_t column = task->variant * q + k;
+    const double factor = task->fold->y_factor[column];
+    job->out->means[place_of(job, task) * q + k] =
+        mean_of(&job->from->y, task->fold->y_offset, column);
+    for (size_t h = 0; h < task->count; h++) {
+      loadings[k + h * q] = factor > 0 ? task->loadings[k + h * q] / factor : 0;
+    }
+  }
+}
+
+static void pick_test_scores(const report *job, const problem *task, const double *scores,
+                             size_t stride) {
+  const row_list test = task->fold->split->test;
+  double *to = test_scores_of(job, task);
+  for (size_t h = 0; h < task->count; h++) {
+    for (size_t k = 0; k < test.count; k++) {
+      to[k + h * job->out->tested] = scores[row_at(test, k) + h * stride];
+    }
+  }
+}
+
+/* Variable space: from here on the basis multiplies x's view. */
+static void fold_factors_into_basis(const report *job, const problem *task) {
+  for (size_t h = 0; h < task->count; h++) {
+    double *rotation = task->basis + h * job->work->stride;
+    job->from->ctx->kernels->product(job->work->size, 1, task->fold->x_factor, rotation, rotation);
+  }
+}
+
+/* Sets `count` rows of each component's scores to the part that centring gives. */
+static void start_scores(const report *job, const problem *task, size_t count, double *scores,
+                         size_t stride) {
+  for (size_t h = 0; h < task->count; h++) {
+    const double mean = job->from->ctx->kernels->dot(job->work->size, task->fold->x_offset,
+                                                     task->basis + h * job->work->stride);
+    for (size_t i = 0; i < count; i++) {
+      scores[i + h * stride] = -mean;
+    }
+  }
+}
+
+typedef struct {
+  const report *job;
+  size_t *first_problem; /* of each list, and one more for the end */
+} score_sweep;
+
+static void score_rows(void *data, size_t list, size_t first, block rows) {
+  const score_sweep *state = data;
+  const report *job = state->job;
+  for (size_t k = state->first_problem[list]; k < state->first_problem[list + 1]; k++) {
+    const problem *task = &job->work->problems[k];
+    if (task->count > 0) {
+      add_cross(job->from->ctx, rows, vectors(task->basis, task->count, job->work->stride),
+                test_scores_of(job, task) + first, job->out->tested);
+    }
+  }
+}
+
+static void compute_test_scores(const report *job) {
+  const context *ctx = job->from->ctx;
+  const batch *work = job->work;
+  row_list *lists = new_array(ctx, work->count, sizeof(row_list));
+  score_sweep state = {job, new_array(ctx, work->count + 1, sizeof(size_t))};
+  size_t count = 0;
+  for (size_t k = 0; k < work->count; k++) {
+    const problem *task = &work->problems[k];
+    const row_list test = task->fold->split->test;
+    start_scores(job, task, test.count, test_scores_of(job, task), job->out->tested);
+    if (k == 0 || task->fold != work->problems[k - 1].fold) {
+      state.first_problem[count] = k;
+      lists[count++] = test;
+    }
+  }
+  state.first_problem[count] = work->count;
+  const row_source rows = {job->from->x.view, dense_block(NULL, 0, 0), NULL};
+  sweep_rows(ctx, rows, lists, count, score_rows, &state);
+}
+
+static void report_coefficients(const report *job, bool sample_space) {
+  const context *ctx = job->from->ctx;
+  const batch *work = job->work;
+  const size_t p = job->from->data->p;
+  const size_t q = job->from->data->q;
+  for (size_t k = 0; k < work->count; k++) {
+    const problem *task = &work->problems[k];
+    const block span = {sample_space ? task->origins : task->basis, NULL, work->size, task->count,
+                        work->stride};
+    multiply(ctx, span, (operand){loadings_of(job, task), q, q, 1},
+             work->cross + k * q * work->stride, work->stride);
+  }
+  block slopes = {work->cross, NULL, p, work->count * q, work->stride};
+  if (sample_space) {
+    double *products = new_zeros(ctx, p * slopes.cols);
+    add_cross(ctx, job->from->x.view, vectors(work->cross, slopes.cols, work->stride), products, p);
+    slopes = dense_block(products, p, slopes.cols);
+  }
+  for (size_t v = 0; v < slopes.cols; v++) {
+    const fold *part = work->problems[v / q].fold;
+    const size_t place = part->split->index * q + v % q;
+    double *to = job->out->coefficients + place * (p + 1);
+    to[0] = job->out->means[place];
+    for (size_t j = 0; j < p; j++) {
+      const double factor = sample_space ? part->x_factor[j] : 1;
+      to[j + 1] = slopes.data[j + v * slopes.stride] * factor * factor;
+      to[0] -= to[j + 1] * mean_of(&job->from->x, part->x_offset, j);
+    }
+  }
+}
+
+static void copy_columns(const double *from, size_t stride, size_t rows, size_t cols, double *to) {
+  for (size_t h = 0; h < cols; h++) {
+    copy(from + h * stride, rows, to + h * rows);
+  }
+}
+
+/* Rotations and loadings from the problem's own, or from one more pass over x. */
+static void report_x_components(const report *job, const problem *task, bool sample_space,
+                                const deflation_extras *extras) {
+  const context *ctx = job->from->ctx;
+  const column_set *x = &job->from->x;
+  const model *to = job->out->model;
+  const size_t p = job->from->data->p;
+  const size_t stride = job->work->stride;
+  const double *factor = task->fold->x_factor;
+  if (sample_space) {
+    add_cross(ctx, x->view, vectors(task->origins, task->count, stride), to->rotations, p);
+    add_cross(ctx, x->view, vectors(task->duals, task->count, stride), to->x_loadings, p);
+  }
+  double total = 0;
+  for (size_t j = 0; j < p; j++) {
+    to->x_center[j] = mean_of(x, task->fold->x_offset, j);
+    to->x_factor[j] = factor[j] * x->unit;
+    to->x_sd[j] = standard_deviation(x->stats[j]);
+    total += (factor[j] * x->norm[j]) * (factor[j] * x->norm[j]);
+  }
+  for (size_t h = 0; h < task->count; h++) {
+    double *rotation = to->rotations + h * p;
+    double *loadings = to->x_loadings + h * p;
+    ctx->kernels->product(p, 1 / x->unit, sample_space ? rotation : task->basis + h * stride,
+                          sample_space ? factor : NULL, rotation);
+    ctx->kernels->product(p, 1, sample_space ? loadings : task->duals + h * stride,
+                          sample_space ? factor : NULL, loadings);
+    to->x_explained[h] =
+        (extras ? extras->explained[h] : ctx->kernels->dot(p, loadings, loadings)) / total;
+    ctx->kernels->product(p, x->unit, loadings, NULL, loadings);
+  }
+  if (extras) {
+    copy(extras->weights, p * task->count, to->x_weights);
+  }
+}
+
+static void report_model(const report *job, const problem *task, bool sample_space,
+                         const deflation_extras *extras) {
+  const source *from = job->from;
+  const model *to = job->out->model;
+  const size_t n = from->data->n;
+  const size_t stride = job->work->stride;
+  from->ctx->kernels->product(from->data->q, from->y.unit, task->fold->y_factor, NULL,
+                              to->y_factor);
+  from->ctx->kernels->product(task->count, from->x.unit, task->sizes, NULL, to->sizes);
+  for (size_t k = 0; k < from->data->q; k++) {
+    to->y_sd[k] = standard_deviation(from->y.stats[k]);
+  }
+  if (from->data->x_is_kernel) {
+    copy_columns(task->origins, stride, n, task->count, to->rotations);
+  } else {
+    report_x_components(job, task, sample_space, extras);
+  }
+  if (sample_space || extras) {
+    copy_columns(extras ? extras->scores : task->basis, extras ? n : stride, n, task->count,
+                 to->scores);
+  }
+}
+
+static bool is_modelled(const report *job, const problem *task) {
+  return job->out->model && task->fold->split->index == 0 && task->state != INACCURATE;
+}
+
+void report_batch(const source *from, bool sample_space, const batch *work,
+                  const deflation_extras *extras, const results *out) {
+  const void *mark = from->ctx->mark();
+  const report job = {from, work, out};
+  const size_t n = from->data->n;
+  for (size_t k = 0; k < work->count; k++) {
+    const problem *task = &work->problems[k];
+    report_response(&job, task);
+    if (is_modelled(&job, task)) {
+      report_model(&job, task, sample_space, extras);
+    }
+    if (!sample_space) {
+      fold_factors_into_basis(&job, task);
+    }
+    if (sample_space || extras) {
+      pick_test_scores(&job, task, extras ? extras->scores : task->basis,
+                       extras ? n : work->stride);
+    } else if (is_modelled(&job, task)) {
+      start_scores(&job, task, n, out->model->scores, n);
+      add_product(from->ctx, from->x.view, vectors(task->basis, task->count, work->stride),
+                  out->model->scores, n);
+    }
+  }
+  if (!sample_space && !extras) {
+    compute_test_scores(&job);
+  }
+  if (out->coefficients) {
+    report_coefficients(&job, sample_space);
+  }
+  from->ctx->release(mark);
+}

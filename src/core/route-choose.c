@@ -1,0 +1,56 @@
+/* Chooses a route from the shape, the options and the kernels; never from a timing. */
+#include <math.h>
+#include <string.h>
+
+#include "route.h"
+
+static const route_kind *const routes[] = {&rows_route, &columns_route, &xtx_route, &xxt_route};
+
+static const double cached_cells = 3e6;
+static const double vectors_in_a_pass = 96;
+
+double pass_cost(const shape *size, double cells, double count) {
+  const double read = cells > cached_cells ? size->slow_read : size->slow_read / 4;
+  const double passes = ceil(count / vectors_in_a_pass);
+  /* Reading and arithmetic overlap in part. */
+  return cells * hypot(read * passes, 2.3 * count);
+}
+
+static shape measure(const source *from, const split *splits, size_t count) {
+  const dataset *data = from->data;
+  shape size = {.n = (double)data->n,
+                .p = (double)data->p,
+                .q = (double)data->q,
+                .ncomp = (double)from->opts->ncomp,
+                .splits = (double)count,
+                .variants = (double)data->variants,
+                .scaled = from->opts->scale_x != SCALE_NONE,
+                .slow_read = 5.0 * (double)from->ctx->kernels->width};
+  if (from->opts->method == METHOD_PCR) {
+    size.ncomp = 4 * size.ncomp + 20;
+  }
+  for (size_t s = 0; s < count; s++) {
+    size.omitted += (double)splits[s].omit.count;
+    size.resampled = size.resampled || splits[s].counts;
+  }
+  return size;
+}
+
+const route_kind *choose_route(const source *from, const split *splits, size_t count) {
+  if (from->data->x_is_kernel) {
+    return &xxt_route;
+  }
+  const shape size = measure(from, splits, count);
+  const route_kind *best = &rows_route;
+  for (size_t k = 0; k < sizeof routes / sizeof routes[0]; k++) {
+    const double cost = routes[k]->cost(&size);
+    const char *wanted = from->opts->route;
+    if (wanted && strcmp(wanted, routes[k]->name) == 0 && isfinite(cost)) {
+      return routes[k];
+    }
+    if (cost < best->cost(&size)) {
+      best = routes[k];
+    }
+  }
+  return best;
+}

@@ -1,0 +1,82 @@
+/* Entry points for errors, Q2 and the choice of a count. */
+#include "core/criterion.h"
+#include "ffi.h"
+
+SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread, SEXP runtime) {
+  const char *names[] = {"by_response", "by_repeat", "spread", ""};
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  const dataset data = dataset_from(R_NilValue, y, weights);
+  results fits = {.scores = REAL(field(held_out, "scores")),
+                  .loadings = REAL(field(held_out, "loadings")),
+                  .means = REAL(field(held_out, "means"))};
+  const split *parts = splits_from(ctx, field(held_out, "splits"), data.n, &fits);
+  const size_t ncomp = (size_t)Rf_ncols(field(held_out, "scores"));
+  const size_t repeats = size_from(field(held_out, "repeats"));
+
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  errors sums = {0};
+  sums.by_response =
+      add_array(result, "by_response", 3, (size_t[]){ncomp + 1, data.q, data.variants});
+  sums.by_repeat = add_array(result, "by_repeat", 3, (size_t[]){ncomp + 1, repeats, data.variants});
+  if (Rf_asLogical(want_spread)) {
+    sums.spread = add_array(result, "spread", 2, (size_t[]){ncomp + 1, data.variants});
+  }
+  sum_errors(ctx, &data, parts, &fits, ncomp, repeats, REAL(pooling), &sums);
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP most) {
+  static const char *const rules[] = {"min", "one_se", "q2", "q2_any", NULL};
+  const char *names[] = {"q2", "q2h", "ncomp", ""};
+  SEXP press = field(sums, "by_response");
+  const double *spread = doubles_or_null(field(sums, "spread"));
+  const size_t counts = (size_t)Rf_nrows(press);
+  const size_t q = (size_t)Rf_ncols(press);
+  const size_t variants = (size_t)Rf_xlength(most);
+
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *q2 = add_array(result, "q2", 3, (size_t[]){counts, q + 1, variants});
+  double *q2h = add_array(result, "q2h", 3, (size_t[]){counts, q + 1, variants});
+  set_field(result, "ncomp", Rf_allocVector(INTSXP, (R_xlen_t)variants));
+  int *kept = INTEGER(field(result, "ncomp"));
+  for (size_t v = 0; v < variants; v++) {
+    const curve own = {counts,
+                       q,
+                       REAL(press) + v * counts * q,
+                       REAL(ss) + v * counts * q,
+                       spread ? spread + v * counts : NULL,
+                       REAL(pooling)};
+    const size_t at = v * counts * (q + 1);
+    q2_values(&own, q2 + at, q2h + at);
+    kept[v] = (int)select_count(&own, q2h + at, (selection)choice_from(rule, rules),
+                                Rf_asReal(limit), (size_t)INTEGER(most)[v]);
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP splits, SEXP repeats,
+                        SEXP settings, SEXP runtime) {
+  const char *names[] = {"status", "by_response", ""};
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  const dataset data = dataset_from(x, y, weights);
+  SEXP ncomp = PROTECT(Rf_ScalarInteger(Rf_length(field(components, "sizes"))));
+  const options opts = options_from(settings, ncomp, runtime);
+  model fitted = model_from(components);
+  const results whole = {.loadings = REAL(field(components, "y_loadings")),
+                         .means = REAL(field(components, "y_center")),
+                         .model = &fitted};
+  results folds = {0};
+  const split *parts = splits_from(ctx, splits, data.n, &folds);
+
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *press = add_array(result, "by_response", 3, (size_t[]){opts.ncomp + 1, data.q, 1});
+  const engine_status status =
+      residual_press(ctx, &data, &opts, &whole, parts, folds.splits, size_from(repeats), press);
+  set_field(result, "status", Rf_ScalarInteger((int)status));
+  UNPROTECT(2);
+  return result;
+}

@@ -1,0 +1,77 @@
+/* Entry points that fit models and score rows. */
+#include "core/deflation.h"
+#include "ffi.h"
+
+static model add_model(SEXP result, const dataset *data, const options *opts) {
+  const char *names[] = {"x_center",    "x_factor",  "y_factor", "rotations",
+                         "x_loadings",  "x_weights", "scores",   "sizes",
+                         "x_explained", "x_sd",      "y_sd",     ""};
+  set_field(result, "components", Rf_mkNamed(VECSXP, names));
+  SEXP components = field(result, "components");
+  const size_t by_variable[] = {data->p, opts->ncomp};
+  add_array(components, "y_factor", 1, &data->q);
+  add_array(components, "y_sd", 1, &data->q);
+  add_array(components, "rotations", 2, by_variable);
+  add_array(components, "scores", 2, (size_t[]){data->n, opts->ncomp});
+  add_array(components, "sizes", 1, &opts->ncomp);
+  if (!data->x_is_kernel) {
+    add_array(components, "x_center", 1, &data->p);
+    add_array(components, "x_sd", 1, &data->p);
+    add_array(components, "x_factor", 1, &data->p);
+    add_array(components, "x_loadings", 2, by_variable);
+    add_array(components, "x_explained", 1, &opts->ncomp);
+  }
+  if (opts->method == METHOD_DEFLATION) {
+    add_array(components, "x_weights", 2, by_variable);
+  }
+  return model_from(components);
+}
+
+/* `want` is "scores", or "components" or "coefficients" to add that element. */
+SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
+                SEXP runtime) {
+  static const char *const extras[] = {"components", "coefficients", "scores", NULL};
+  const char *names[] = {"status", "route",     "rerouted",   "scores",       "loadings",
+                         "means",  "extracted", "components", "coefficients", ""};
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  dataset data = dataset_from(x, y, weights);
+  data.x_is_kernel = !Rf_isNull(field(settings, "kernel"));
+  const options opts = options_from(settings, ncomp, runtime);
+  results out = {0};
+  const split *parts = splits_from(ctx, splits, data.n, &out);
+
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  out.scores = add_array(result, "scores", 3, (size_t[]){out.tested, opts.ncomp, data.variants});
+  out.loadings =
+      add_array(result, "loadings", 4, (size_t[]){data.q, opts.ncomp, out.splits, data.variants});
+  out.means = add_array(result, "means", 3, (size_t[]){data.q, out.splits, data.variants});
+  set_field(result, "extracted", Rf_allocMatrix(INTSXP, (int)out.splits, (int)data.variants));
+  out.extracted = INTEGER(field(result, "extracted"));
+  model fitted;
+  const int extra = choice_from(want, extras);
+  if (extra == 0) {
+    fitted = add_model(result, &data, &opts);
+    out.model = &fitted;
+  } else if (extra == 1) {
+    out.coefficients =
+        add_array(result, "coefficients", 3, (size_t[]){data.p + 1, data.q, out.splits});
+  }
+
+  set_field(result, "status", Rf_ScalarInteger((int)run_engine(ctx, &data, &opts, parts, &out)));
+  set_field(result, "route", Rf_mkString(out.route));
+  set_field(result, "rerouted", Rf_ScalarInteger((int)out.rerouted));
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp, SEXP runtime) {
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  const model fitted = model_from(components);
+  const block rows = block_from(x);
+  SEXP scores = PROTECT(new_r_matrix(rows.rows, size_from(ncomp)));
+  score_incomplete(ctx, rows, &fitted, size_from(ncomp), REAL(scores));
+  UNPROTECT(1);
+  return scores;
+}

@@ -1,0 +1,39 @@
+/* Registers the entry points. */
+#include <R_ext/Rdynload.h>
+#include <R_ext/Visibility.h>
+
+#include "core/threads.h"
+#include "ffi.h"
+
+SEXP ffi_kernel_names(void) {
+  size_t count = 0;
+  while (kernel_variant(count)) {
+    count++;
+  }
+  SEXP names = PROTECT(Rf_allocVector(STRSXP, (R_xlen_t)count));
+  for (size_t k = 0; k < count; k++) {
+    SET_STRING_ELT(names, (R_xlen_t)k, Rf_mkChar(kernel_variant(k)->name));
+  }
+  UNPROTECT(1);
+  return names;
+}
+
+/* The cast through void (*)(void) tells compilers that the change of type is meant. */
+#define ENTRY(name, arguments)                                                                     \
+  { #name, (DL_FUNC)(void (*)(void))(name), arguments }
+
+static const R_CallMethodDef entries[] = {
+    ENTRY(ffi_engine, 8),        ENTRY(ffi_score_incomplete, 4), ENTRY(ffi_errors, 6),
+    ENTRY(ffi_criterion, 6),     ENTRY(ffi_residual_press, 8),   ENTRY(ffi_all_finite, 2),
+    ENTRY(ffi_bind_columns, 3),  ENTRY(ffi_is_plain, 1),         ENTRY(ffi_affine, 5),
+    ENTRY(ffi_fixed_shuffle, 1), ENTRY(ffi_kernel_names, 0),     {NULL, NULL, 0},
+};
+
+attribute_visible void R_init_briskpls(DllInfo *dll);
+
+void R_init_briskpls(DllInfo *dll) {
+  R_registerRoutines(dll, NULL, entries, NULL, NULL);
+  R_useDynamicSymbols(dll, FALSE);
+  R_forceSymbols(dll, TRUE);
+  remember_process();
+}

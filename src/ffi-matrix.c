@@ -1,0 +1,117 @@
+/* Entry points that check, assemble and multiply plain matrices on all threads. */
+#include <math.h>
+
+#include "core/products.h"
+#include "core/threads.h"
+#include "ffi.h"
+
+typedef struct {
+  const kernel_table *kernels;
+  const double *values;
+  double *sums; /* one for each thread */
+} finite_job;
+
+static void sum_range(void *data, size_t first, size_t last, size_t thread) {
+  const finite_job *job = data;
+  job->sums[thread] = job->kernels->deviate(last - first, job->values + first, 0, NULL).sum;
+}
+
+/* FALSE also if the values are so large that their sum overflows. */
+SEXP ffi_all_finite(SEXP x, SEXP runtime) {
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  const size_t count = (size_t)Rf_xlength(x);
+  finite_job job = {ctx->kernels, REAL_RO(x), new_doubles(ctx, (size_t)ctx->threads)};
+  const size_t threads = run_parallel(ctx, count, 4.0 * (double)count, sum_range, &job);
+  return Rf_ScalarLogical(isfinite(ctx->kernels->deviate(threads, job.sums, 0, NULL).sum));
+}
+
+/* A stretch of the result and its source: doubles, or else integers. */
+typedef struct {
+  const double *doubles;
+  const int *integers;
+  size_t first;
+} piece;
+
+typedef struct {
+  const piece *pieces; /* and one more, whose `first` is the end */
+  double *out;
+  double missing;
+} bind_job;
+
+static void bind_range(void *data, size_t first, size_t last, size_t thread) {
+  (void)thread;
+  const bind_job *job = data;
+  for (const piece *part = job->pieces; part->first < last; part++) {
+    const size_t begin = larger(first, part->first);
+    const size_t end = smaller(last, part[1].first);
+    if (part->doubles && begin < end) {
+      copy(part->doubles + (begin - part->first), end - begin, job->out + begin);
+    }
+    for (size_t k = begin; part->integers && k < end; k++) {
+      const int value = part->integers[k - part->first];
+      job->out[k] = value == NA_INTEGER ? job->missing : value;
+    }
+  }
+}
+
+/* cbind() for a list of double, integer and logical vectors and matrices. */
+SEXP ffi_bind_columns(SEXP columns, SEXP dims, SEXP runtime) {
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  const size_t count = (size_t)Rf_xlength(columns);
+  piece *pieces = new_array(ctx, count + 1, sizeof(piece));
+  size_t cells = 0;
+  for (size_t k = 0; k < count; k++) {
+    SEXP column = VECTOR_ELT(columns, (R_xlen_t)k);
+    pieces[k] = (piece){NULL, NULL, cells};
+    if (TYPEOF(column) == REALSXP) {
+      pieces[k].doubles = REAL_RO(column);
+    } else {
+      pieces[k].integers = TYPEOF(column) == LGLSXP ? LOGICAL_RO(column) : INTEGER_RO(column);
+    }
+    cells += (size_t)Rf_xlength(column);
+  }
+  pieces[count] = (piece){NULL, NULL, cells};
+  const size_t rows = (size_t)INTEGER(dims)[0];
+  const size_t cols = (size_t)INTEGER(dims)[1];
+  if (cells != rows * cols) {
+    return R_NilValue;
+  }
+  SEXP result = PROTECT(new_r_matrix(rows, cols));
+  bind_job job = {pieces, REAL(result), NA_REAL};
+  run_parallel(ctx, cells, 16.0 * (double)cells, bind_range, &job);
+  UNPROTECT(1);
+  return result;
+}
+
+/* For each element of a list: 1 for a plain numeric or logical vector, else 0. */
+SEXP ffi_is_plain(SEXP columns) {
+  SEXP result = PROTECT(Rf_allocVector(LGLSXP, Rf_xlength(columns)));
+  for (R_xlen_t k = 0; k < Rf_xlength(columns); k++) {
+    SEXP column = VECTOR_ELT(columns, k);
+    const int type = TYPEOF(column);
+    LOGICAL(result)
+    [k] = (type == REALSXP || type == INTSXP || type == LGLSXP) && !Rf_isObject(column) &&
+          !Rf_isArray(column);
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+/* (x - center) slopes + intercepts, where center and intercepts may be NULL. */
+SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts, SEXP runtime) {
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  block rows = block_from(x);
+  rows.shift = doubles_or_null(center);
+  const block factors = block_from(slopes);
+  SEXP result = PROTECT(new_r_matrix(rows.rows, factors.cols));
+  multiply(ctx, rows, vectors(factors.data, factors.cols, factors.stride), REAL(result), rows.rows);
+  for (size_t k = 0; !Rf_isNull(intercepts) && k < factors.cols; k++) {
+    double *column = REAL(result) + k * rows.rows;
+    ctx->kernels->standardize(rows.rows, column, -REAL(intercepts)[k], 1, column);
+  }
+  UNPROTECT(1);
+  return result;
+}

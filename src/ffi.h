@@ -1,0 +1,61 @@
+/* The bridge to R. Entry points trust their arguments, which the R code has checked. */
+#ifndef BRISKPLS_FFI_H
+#define BRISKPLS_FFI_H
+
+#include <Rinternals.h>
+#include <time.h>
+
+#include "core/engine.h"
+
+/* A call into the core: its context, and the state of its progress report. */
+typedef struct {
+  context ctx;
+  SEXP progress;
+  time_t last_report;
+  double share_done;
+} session;
+
+/* Reads the list that runtime() builds in R. */
+const context *open_session(session *call, SEXP runtime);
+
+/* A list's element, or NULL's SEXP if it has none of that name. */
+SEXP field(SEXP list, const char *name);
+double *doubles_or_null(SEXP values);
+size_t size_from(SEXP number);
+block block_from(SEXP matrix);
+
+/* The place of a string in `choices`, which ends with NULL. */
+int choice_from(SEXP string, const char *const *choices);
+
+/* An unprotected double array of up to four dimensions; its cells are not set. */
+SEXP new_r_array(size_t rank, const size_t *dims);
+SEXP new_r_matrix(size_t rows, size_t cols);
+
+/* Puts a zeroed double array into the list's element of that name; returns its cells. */
+double *add_array(SEXP list, const char *name, size_t rank, const size_t *dims);
+void set_field(SEXP list, const char *name, SEXP value);
+
+dataset dataset_from(SEXP x, SEXP y, SEXP weights);
+options options_from(SEXP settings, SEXP ncomp, SEXP runtime);
+model model_from(SEXP components);
+
+/* Reads splits as new_splits() builds them in R; sets fits->splits and fits->tested. */
+const split *splits_from(const context *ctx, SEXP splits, size_t n, results *fits);
+
+SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
+                SEXP runtime);
+SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp, SEXP runtime);
+
+SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread, SEXP runtime);
+SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP most);
+SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP splits, SEXP repeats,
+                        SEXP settings, SEXP runtime);
+
+SEXP ffi_all_finite(SEXP x, SEXP runtime);
+SEXP ffi_bind_columns(SEXP columns, SEXP dims, SEXP runtime);
+SEXP ffi_is_plain(SEXP columns);
+SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts, SEXP runtime);
+SEXP ffi_fixed_shuffle(SEXP count);
+SEXP ffi_kernel_names(void);
+
+#endif

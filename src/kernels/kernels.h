@@ -1,0 +1,83 @@
+/* The loops that BLAS lacks: products with columns that are centred as they
+ * are read, so that x is never copied, and that are safe inside threads. */
+#ifndef BRISKPLS_KERNELS_H
+#define BRISKPLS_KERNELS_H
+
+#include <stddef.h>
+
+/* A column-major block. Column j is read as data[, j] - shift[j]; a NULL shift
+ * leaves the values as they are. */
+typedef struct {
+  const double *data;
+  const double *shift;
+  size_t rows;
+  size_t cols;
+  size_t stride;
+} block;
+
+/* The right-hand side of a product: element (j, v) is at
+ * data[j * step + v * stride]. */
+typedef struct {
+  const double *data;
+  size_t count;
+  size_t step;
+  size_t stride;
+} operand;
+
+/* Weighted sums of (a - center) and of its square. */
+typedef struct {
+  double sum;
+  double squares;
+} deviations;
+
+typedef struct {
+  const char *name;
+  size_t width; /* doubles in a register */
+  /* out (a.rows x z.count) += a z */
+  void (*combine)(block a, operand z, double *out, size_t out_stride);
+  /* out (a.cols x u.count) += a' u; u.step must be 1 */
+  void (*cross)(block a, operand u, double *out, size_t out_stride);
+  double (*dot)(size_t length, const double *a, const double *b);
+  /* out += factor * a */
+  void (*add_scaled)(size_t length, double factor, const double *a, double *out);
+  /* out = factor * a * b, element by element; b may be NULL and out may be a or b */
+  void (*product)(size_t length, double factor, const double *a, const double *b, double *out);
+  /* out = (a - center) * factor; out may be a */
+  void (*standardize)(size_t length, const double *a, double center, double factor, double *out);
+  /* weights may be NULL */
+  deviations (*deviate)(size_t length, const double *a, double center, const double *weights);
+} kernel_table;
+
+/* The variants that this processor can run, fastest first; NULL past the last. */
+const kernel_table *kernel_variant(size_t index);
+
+static inline block dense_block(const double *data, size_t rows, size_t cols) {
+  return (block){data, NULL, rows, cols, rows};
+}
+
+static inline block block_rows(block a, size_t first, size_t count) {
+  return (block){a.data + first, a.shift, count, a.cols, a.stride};
+}
+
+static inline block block_cols(block a, size_t first, size_t count) {
+  return (block){a.data + first * a.stride, a.shift ? a.shift + first : NULL, a.rows, count,
+                 a.stride};
+}
+
+static inline operand vectors(const double *data, size_t count, size_t stride) {
+  return (operand){data, count, 1, stride};
+}
+
+/* The operand from its element `first` on. */
+static inline operand operand_from(operand z, size_t first) {
+  return (operand){z.data + first * z.step, z.count, z.step, z.stride};
+}
+
+static inline operand operand_part(operand z, size_t first, size_t count) {
+  return (operand){z.data + first * z.stride, count, z.step, z.stride};
+}
+
+static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+#endif

@@ -1,0 +1,259 @@
+/* One variant of the kernels. kernels.c includes this once for each instruction
+ * set, having defined NAME(), LABEL, TARGET, WIDTH (doubles in a register) and
+ * the register tile, TILE_A (at most 4) by TILE_B (4 or 6).
+ *
+ * A length that is no multiple of WIDTH ends with one overlapping register,
+ * whose repeated lanes are masked out. */
+
+typedef double NAME(lanes) __attribute__((vector_size(WIDTH * sizeof(double))));
+#define LANES NAME(lanes)
+#define INLINE static inline __attribute__((always_inline)) TARGET
+
+INLINE LANES NAME(load)(const double *from) {
+  LANES value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
+INLINE void NAME(store)(double *to, LANES value) { memcpy(to, &value, sizeof value); }
+
+/* Ones in the last `fresh` lanes, zeros before them. */
+INLINE LANES NAME(last_lanes)(size_t fresh) {
+  return NAME(load)(zeros_then_ones + WIDEST - WIDTH + fresh);
+}
+
+INLINE double NAME(total)(LANES value) {
+#if WIDTH == 8
+  return ((value[0] + value[4]) + (value[2] + value[6])) +
+         ((value[1] + value[5]) + (value[3] + value[7]));
+#elif WIDTH == 4
+  return (value[0] + value[2]) + (value[1] + value[3]);
+#else
+  return value[0] + value[1];
+#endif
+}
+
+/* `height` registers of rows by `count` vectors, over all of a's columns. */
+INLINE void NAME(combine_tile)(const size_t height, const size_t count, block a, operand z,
+                               const LANES *mask, double *out, size_t out_stride) {
+  LANES sum[TILE_A][TILE_B] = {{{0}}};
+  for (size_t j = 0; j < a.cols; j++) {
+    const double *column = a.data + j * a.stride;
+    const double shift = a.shift[j];
+    LANES value[TILE_A];
+    UNROLLED for (size_t r = 0; r < height; r++) {
+      value[r] = NAME(load)(column + r * WIDTH) - shift;
+    }
+    UNROLLED for (size_t v = 0; v < count; v++) {
+      const double factor = z.data[j * z.step + v * z.stride];
+      UNROLLED for (size_t r = 0; r < height; r++) { sum[r][v] += value[r] * factor; }
+    }
+  }
+  UNROLLED for (size_t v = 0; v < count; v++) {
+    UNROLLED for (size_t r = 0; r < height; r++) {
+      double *to = out + v * out_stride + r * WIDTH;
+      NAME(store)(to, NAME(load)(to) + (mask ? sum[r][v] * *mask : sum[r][v]));
+    }
+  }
+}
+
+INLINE void NAME(combine_rows)(const size_t height, block a, operand z, const LANES *mask,
+                               double *out, size_t out_stride) {
+  for (size_t v = 0; v < z.count; v += TILE_B) {
+    const operand part = operand_part(z, v, smaller(TILE_B, z.count - v));
+#define TILE(count)                                                                                \
+  NAME(combine_tile)(height, count, a, part, mask, out + v * out_stride, out_stride)
+    WITH_CONSTANT(part.count, TILE)
+#undef TILE
+  }
+}
+
+static TARGET void NAME(combine)(block a, operand z, double *out, size_t out_stride) {
+  if (a.rows < WIDTH) {
+    combine_short(a, z, out, out_stride);
+    return;
+  }
+  const size_t span = combine_span(a, z);
+  const size_t tile_rows = (size_t)TILE_A * WIDTH;
+  for (size_t j = 0; j < a.cols; j += span) {
+    const block part = always_shifted(block_cols(a, j, smaller(span, a.cols - j)));
+    const operand factors = operand_from(z, j);
+    size_t i = 0;
+    for (; i + tile_rows <= a.rows; i += tile_rows) {
+      NAME(combine_rows)
+      (TILE_A, block_rows(part, i, tile_rows), factors, NULL, out + i, out_stride);
+    }
+    for (; i < a.rows; i += WIDTH) {
+      const size_t at = smaller(i, a.rows - WIDTH);
+      const LANES mask = NAME(last_lanes)(WIDTH - (i - at));
+      NAME(combine_rows)(1, block_rows(part, at, WIDTH), factors, &mask, out + at, out_stride);
+    }
+  }
+}
+
+INLINE void NAME(cross_step)(const size_t cols, const size_t count, block a, operand u, size_t i,
+                             const LANES *mask, LANES sum[TILE_A][TILE_B]) {
+  LANES value[TILE_A];
+  UNROLLED for (size_t j = 0; j < cols; j++) {
+    value[j] = NAME(load)(a.data + j * a.stride + i) - a.shift[j];
+    if (mask) {
+      value[j] *= *mask;
+    }
+  }
+  UNROLLED for (size_t v = 0; v < count; v++) {
+    const LANES other = NAME(load)(u.data + v * u.stride + i);
+    UNROLLED for (size_t j = 0; j < cols; j++) { sum[j][v] += value[j] * other; }
+  }
+}
+
+/* `cols` columns by `count` vectors, over all of a's rows. */
+INLINE void NAME(cross_tile)(const size_t cols, const size_t count, block a, operand u, double *out,
+                             size_t out_stride) {
+  LANES sum[TILE_A][TILE_B] = {{{0}}};
+  size_t i = 0;
+  for (; i + WIDTH <= a.rows; i += WIDTH) {
+    NAME(cross_step)(cols, count, a, u, i, NULL, sum);
+  }
+  if (i < a.rows) {
+    const LANES mask = NAME(last_lanes)(a.rows - i);
+    NAME(cross_step)(cols, count, a, u, a.rows - WIDTH, &mask, sum);
+  }
+  UNROLLED for (size_t v = 0; v < count; v++) {
+    UNROLLED for (size_t j = 0; j < cols; j++) {
+      out[j + v * out_stride] += NAME(total)(sum[j][v]);
+    }
+  }
+}
+
+INLINE void NAME(cross_cols)(const size_t cols, block a, operand u, double *out,
+                             size_t out_stride) {
+  for (size_t v = 0; v < u.count; v += TILE_B) {
+    const operand part = operand_part(u, v, smaller(TILE_B, u.count - v));
+#define TILE(count) NAME(cross_tile)(cols, count, a, part, out + v * out_stride, out_stride)
+    WITH_CONSTANT(part.count, TILE)
+#undef TILE
+  }
+}
+
+static TARGET void NAME(cross)(block a, operand u, double *out, size_t out_stride) {
+  if (a.rows < WIDTH) {
+    cross_short(a, u, out, out_stride);
+    return;
+  }
+  for (size_t i = 0, span = 0; i < a.rows; i += span) {
+    span = cross_span(a.rows - i, u);
+    const block part = block_rows(a, i, span);
+    const operand others = operand_from(u, i);
+    size_t j = 0;
+    for (; j + TILE_A <= a.cols; j += TILE_A) {
+      const block tile = always_shifted(block_cols(part, j, TILE_A));
+      NAME(cross_cols)(TILE_A, tile, others, out + j, out_stride);
+    }
+    for (; j < a.cols; j++) {
+      NAME(cross_cols)(1, always_shifted(block_cols(part, j, 1)), others, out + j, out_stride);
+    }
+  }
+}
+
+static TARGET double NAME(dot)(size_t length, const double *a, const double *b) {
+  LANES sum[CHAINS] = {{0}};
+  size_t i = 0;
+  for (; i + CHAINS * WIDTH <= length; i += CHAINS * WIDTH) {
+    UNROLLED for (size_t c = 0; c < CHAINS; c++) {
+      sum[c] += NAME(load)(a + i + c * WIDTH) * NAME(load)(b + i + c * WIDTH);
+    }
+  }
+  for (; i + WIDTH <= length; i += WIDTH) {
+    sum[0] += NAME(load)(a + i) * NAME(load)(b + i);
+  }
+  double total = NAME(total)((sum[0] + sum[1]) + (sum[2] + sum[3]));
+  for (; i < length; i++) {
+    total += a[i] * b[i];
+  }
+  return total;
+}
+
+static TARGET void NAME(add_scaled)(size_t length, double factor, const double *a, double *out) {
+  size_t i = 0;
+  for (; i + WIDTH <= length; i += WIDTH) {
+    NAME(store)(out + i, NAME(load)(out + i) + factor * NAME(load)(a + i));
+  }
+  for (; i < length; i++) {
+    out[i] += factor * a[i];
+  }
+}
+
+static TARGET void NAME(product)(size_t length, double factor, const double *a, const double *b,
+                                 double *out) {
+  size_t i = 0;
+  for (; i + WIDTH <= length; i += WIDTH) {
+    const LANES value = factor * NAME(load)(a + i);
+    NAME(store)(out + i, b ? value * NAME(load)(b + i) : value);
+  }
+  for (; i < length; i++) {
+    out[i] = factor * a[i] * (b ? b[i] : 1);
+  }
+}
+
+static TARGET void NAME(standardize)(size_t length, const double *a, double center, double factor,
+                                     double *out) {
+  size_t i = 0;
+  for (; i + WIDTH <= length; i += WIDTH) {
+    NAME(store)(out + i, (NAME(load)(a + i) - center) * factor);
+  }
+  for (; i < length; i++) {
+    out[i] = (a[i] - center) * factor;
+  }
+}
+
+INLINE void NAME(deviate_step)(const double *a, double center, const double *weights, size_t i,
+                               LANES *sum, LANES *squares) {
+  const LANES value = NAME(load)(a + i) - center;
+  const LANES weighted = weights ? value * NAME(load)(weights + i) : value;
+  *sum += weighted;
+  *squares += weighted * value;
+}
+
+static TARGET deviations NAME(deviate)(size_t length, const double *a, double center,
+                                       const double *weights) {
+  LANES sum[2] = {{0}};
+  LANES squares[2] = {{0}};
+  size_t i = 0;
+  for (; i + (size_t)2 * WIDTH <= length; i += (size_t)2 * WIDTH) {
+    NAME(deviate_step)(a, center, weights, i, &sum[0], &squares[0]);
+    NAME(deviate_step)(a, center, weights, i + WIDTH, &sum[1], &squares[1]);
+  }
+  if (i + WIDTH <= length) {
+    NAME(deviate_step)(a, center, weights, i, &sum[0], &squares[0]);
+    i += WIDTH;
+  }
+  deviations result = {NAME(total)(sum[0] + sum[1]), NAME(total)(squares[0] + squares[1])};
+  for (; i < length; i++) {
+    const double value = a[i] - center;
+    const double weighted = weights ? value * weights[i] : value;
+    result.sum += weighted;
+    result.squares += weighted * value;
+  }
+  return result;
+}
+
+static const kernel_table NAME(table) = {
+    .name = LABEL,
+    .width = WIDTH,
+    .combine = NAME(combine),
+    .cross = NAME(cross),
+    .dot = NAME(dot),
+    .add_scaled = NAME(add_scaled),
+    .product = NAME(product),
+    .standardize = NAME(standardize),
+    .deviate = NAME(deviate),
+};
+
+#undef LANES
+#undef INLINE
+#undef NAME
+#undef LABEL
+#undef TARGET
+#undef WIDTH
+#undef TILE_A
+#undef TILE_B

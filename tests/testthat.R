@@ -1,0 +1,4 @@
+library(testthat)
+library(briskpls)
+
+test_check("briskpls")

@@ -1,0 +1,59 @@
+test_that("print shows Q2h against its limit, and why the count was kept", {
+  fit <- plsreg(octane ~ ., cornell)
+  expect_match(printed(fit), "Q2h >= 0.0975 .* 0.881 yes .* -0.159 no")
+  expect_match(printed(fit), "Kept 3 components: the least .* keeps 1 component")
+  expect_match(
+    printed(update(fit, select = "q2_residual")),
+    "component 4 is the first below .* residual form keeps 3"
+  )
+  expect_match(printed(update(fit, select = "one_se")), "one standard error")
+  expect_match(printed(update(fit, select = "q2", max_ncomp = 1)), "every component computed")
+  expect_match(
+    printed(update(fit, ncomp = 2, cv = cv_kfold(4, 2))),
+    "sd\\(PRESS\\).*set by `ncomp`"
+  )
+  expect_lte(length(capture.output(plsreg(fat ~ spectra, tecator))), 30)
+})
+
+test_that("plots return their data and restore par()", {
+  local_device()
+  fit <- plsreg(fat ~ spectra, tecator)
+  graphics::par(cex = 1.1, mar = 4:1)
+  before <- graphics::par(no.readonly = TRUE)
+  drawn <- expect_invisible(plot(fit))
+  expect_equal(graphics::par(no.readonly = TRUE), before)
+  expect_equal(drawn$validation, component_table(fit))
+  expect_equal(drawn$q2$q2h, component_table(fit)$q2h[-1])
+  expect_near(drawn$predicted$cv, fitted(fit, type = "cv"))
+  expect_near(drawn$scores[1:2], x_scores(fit)[, 1:2])
+  expect_near(drawn$coefficients$position, as.numeric(colnames(tecator$spectra)))
+  expect_near(drawn$coefficients$coefficient, coef(fit)[-1])
+})
+
+test_that("a single panel repeats for each response", {
+  local_device()
+  fit <- plsreg(linnerud[1:3], linnerud[4:6], 2, subset = -1)
+  expect_identical(unique(plot(fit, "predicted")$response), names(linnerud)[4:6])
+  expect_identical(unique(plot(fit, 5, response = "jumps")$response), "jumps")
+  expect_near(
+    plot(fit, "scores", comps = 2, colour = linnerud$pulse > 55)$comp2,
+    x_scores(fit)[, 2]
+  )
+  expect_refusal(plot(fit, "score"), "`which` must be")
+  expect_refusal(plot(fit, "scores", comps = 2:3), "`comps`")
+  expect_refusal(plot(fit, "scores", colour = 1:3), "`colour`")
+})
+
+test_that("an axis is read from names that spell one", {
+  expect_identical(axis_from_names(c("900 nm", "902 nm")), list(values = c(900, 902), unit = "nm"))
+  expect_identical(axis_from_names(c("X1100.5", "X1098"))$values, c(1100.5, 1098))
+  for (names in list(
+    c("V1", "V2", "V3"),
+    c("a10", "b20"),
+    c("3", "1", "2"),
+    c("weight", "waist"),
+    NULL
+  )) {
+    expect_null(axis_from_names(names))
+  }
+})

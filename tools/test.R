@@ -1,0 +1,5 @@
+# Installs briskpls and runs its tests.
+source("tools/install.R")
+install(for_tests = TRUE)
+
+source("tools/run-tests.R")
