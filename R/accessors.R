@@ -25,7 +25,8 @@
 #' y_loadings(fit)
 #' x_scores(fit, linnerud[1:2, ])
 #' @export
-x_scores <- function(fit, newdata = NULL, ncomp = NULL) {
+x_scores <- function(fit, newdata = NULL, ncomp = NULL, ...) {
+  check_dots(...)
   ncomp <- check_ncomp(check_model(fit), ncomp)
   if (is.null(newdata)) {
     labels <- row_labels(training_rows(fit, "`x_scores()` without `newdata`"))
@@ -56,17 +57,22 @@ by_variable <- function(fit, ncomp, power, part) {
 
 #' @rdname x_scores
 #' @export
-x_loadings <- function(fit, ncomp = NULL) {
+x_loadings <- function(fit, ncomp = NULL, ...) {
+  check_dots(...)
   by_variable(fit, ncomp, -1, function(parts) parts$x_loadings)
 }
 
 #' @rdname x_scores
 #' @export
-x_weights <- function(fit, ncomp = NULL) by_variable(fit, ncomp, 0, unit_weights)
+x_weights <- function(fit, ncomp = NULL, ...) {
+  check_dots(...)
+  by_variable(fit, ncomp, 0, unit_weights)
+}
 
 #' @rdname x_scores
 #' @export
-x_rotations <- function(fit, ncomp = NULL) {
+x_rotations <- function(fit, ncomp = NULL, ...) {
+  check_dots(...)
   by_variable(fit, ncomp, 1, function(parts) parts$rotations)
 }
 
@@ -82,14 +88,16 @@ unit_weights <- function(components) {
 
 #' @rdname x_scores
 #' @export
-y_loadings <- function(fit, ncomp = NULL) {
+y_loadings <- function(fit, ncomp = NULL, ...) {
+  check_dots(...)
   ncomp <- check_ncomp(check_model(fit), ncomp)
   by_component(fit$components$y_loadings * fit$components$y_factor, fit, ncomp, -1, fit$responses)
 }
 
 #' @rdname x_scores
 #' @export
-y_scores <- function(fit, ncomp = NULL) {
+y_scores <- function(fit, ncomp = NULL, ...) {
+  check_dots(...)
   ncomp <- check_ncomp(check_model(fit), ncomp)
   data <- training_rows(fit, "`y_scores()`")
   components <- fit$components

@@ -11,7 +11,9 @@ check_dots <- function(...) {
   }
   known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
   distance <- utils::adist(given[1L], known, ignore.case = TRUE)
-  hint <- if (min(distance) <= 2L) {
+  hint <- if (length(known) == 0L) {
+    "This function takes none."
+  } else if (min(distance) <= 2L) {
     paste0("Did you mean `", known[which.min(distance)], "`?")
   } else {
     paste0("The arguments are ", listed(paste0("`", known, "`"), 30L), ".")

@@ -19,7 +19,8 @@
 #' fit <- plsreg(cbind(water, fat, protein) ~ spectra, tecator[1:172, ])
 #' assess(fit, tecator[173:215, ])
 #' @export
-assess <- function(fit, newdata = NULL, y = NULL, ncomp = NULL) {
+assess <- function(fit, newdata = NULL, y = NULL, ncomp = NULL, ...) {
+  check_dots(...)
   ncomp <- check_ncomp(check_model(fit), ncomp)
   if (is.null(newdata)) {
     if (!is.null(y)) {

@@ -1,6 +1,6 @@
 # The wavelength axis that column names spell, such as "1100", "X1100" or "900 nm".
 
-# A list of `values` and `unit`, or NULL if the names are no axis.
+# A list of `values`, their `unit` and their `rounding`, or NULL if the names are no axis.
 axis_from_names <- function(names) {
   pattern <- "^([A-Za-z_]*[._ ]?)(-?[0-9]+(?:\\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)[ ._]?([^0-9.].*)?$"
   if (length(names) < 2L || !all(grepl(pattern, names[1:2], perl = TRUE))) {
@@ -17,7 +17,35 @@ axis_from_names <- function(names) {
       return(NULL)
     }
   }
-  if (is_monotone(values)) list(values = values, unit = unit)
+  if (is_monotone(values)) list(values = values, unit = unit, rounding = last_digit(values))
+}
+
+# The coarsest power of ten, from 1 down to 1e-6, of which the values are all multiples.
+last_digit <- function(values) {
+  Find(function(digit) all(abs(values / digit - round(values / digit)) < 1e-6), 10^-(0:6))
+}
+
+# The even grid that the values would be but for their rounding, or else the values.
+unrounded <- function(values, rounding) {
+  place <- seq_along(values) - (length(values) + 1) / 2
+  grid <- mean(values) + place * sum(place * values) / sum(place^2)
+  is_rounded <- length(values) >= 20L && all(abs(values - grid) <= 0.6 * (rounding %||% 0))
+  if (is_rounded) grid else values
+}
+
+# The places after which the axis jumps, as where a range was dropped.
+axis_gaps <- function(values) {
+  steps <- abs(diff(values))
+  which(
+    steps > 5 * pmax(c(steps[-1L], 0), c(0, steps[-length(steps)]), stats::median(steps[steps > 0]))
+  )
+}
+
+check_axis <- function(axis) {
+  if (!is.null(axis) && !(is.numeric(axis) && length(axis) > 1L && is_monotone(axis))) {
+    stop_input("`axis` must be a numeric vector of wavelengths that rise or fall throughout.")
+  }
+  if (!is.null(axis)) as.double(axis)
 }
 
 # Ties are allowed, since instruments round their wavelengths.
@@ -40,4 +68,10 @@ axis_title <- function(axis) {
   }
 }
 
-model_axis <- function(fit) axis_from_names(fit$predictors)
+model_axis <- function(fit) {
+  if (is.null(fit$prep)) {
+    axis_from_names(fit$predictors)
+  } else if (is.null(fit$prep$rest)) {
+    fit$prep$axis
+  }
+}

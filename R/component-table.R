@@ -12,6 +12,7 @@
 #' @param by_response Flag: give each response its own rows, in its own units?
 #' @param q2h String: `"refit"`, or `"residual"` for the form of Q2h that
 #'   `select = "q2_residual"` uses; see [choose_ncomp()].
+#' @param ... Must be empty.
 #' @return A data frame with a row for each count from 0. The last four columns
 #'   are `NA` for a model that was not validated.
 #' * `ncomp`: the count \eqn{h}.
@@ -28,7 +29,8 @@
 #' component_table(fit)
 #' component_table(fit, q2h = "residual")$q2h
 #' @export
-component_table <- function(fit, by_response = FALSE, q2h = "refit") {
+component_table <- function(fit, by_response = FALSE, q2h = "refit", ...) {
+  check_dots(...)
   check_model(fit)
   check_flag(by_response, "by_response")
   is_residual <- check_choice(q2h, "q2h", c("refit", "residual")) == "residual"
@@ -122,7 +124,8 @@ row_weights <- function(data) data$weights %||% rep(1, nrow(data$y))
 #' choose_ncomp(fit, "q2")
 #' choose_ncomp(fit, "q2_residual")
 #' @export
-choose_ncomp <- function(fit, select = NULL, q2_limit = NULL) {
+choose_ncomp <- function(fit, select = NULL, q2_limit = NULL, ...) {
+  check_dots(...)
   check_model(fit)
   select <- check_choice(select %||% fit$spec$select, "select", selection_rules)
   q2_limit <- check_number(q2_limit %||% fit$spec$q2_limit, "q2_limit", below = 1)

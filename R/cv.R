@@ -18,6 +18,7 @@
 #'   mean, and [component_table()] adds its standard deviation.
 #' @param strata `NULL`, or a vector with a value for each row, to spread
 #'   evenly over the folds: categories, or numbers such as the response.
+#' @param ... Must be empty.
 #' @return An object of class `briskpls_cv`.
 #' @seealso [plsreg()] for the default folds.
 #' @examples
@@ -29,11 +30,15 @@ NULL
 
 #' @rdname cv
 #' @export
-cv_loo <- function() new_scheme("loo", .Machine$integer.max)
+cv_loo <- function(...) {
+  check_dots(...)
+  new_scheme("loo", .Machine$integer.max)
+}
 
 #' @rdname cv
 #' @export
-cv_kfold <- function(k = 10, repeats = 1, strata = NULL) {
+cv_kfold <- function(k = 10, repeats = 1, strata = NULL, ...) {
+  check_dots(...)
   if (!is.null(strata) && !(is.atomic(strata) && NCOL(strata) == 1L)) {
     stop_input("`strata` must be a vector with a value for each row, not ", described(strata), ".")
   }
@@ -42,15 +47,24 @@ cv_kfold <- function(k = 10, repeats = 1, strata = NULL) {
 
 #' @rdname cv
 #' @export
-cv_blocks <- function(k = 10) new_scheme("blocks", k)
+cv_blocks <- function(k = 10, ...) {
+  check_dots(...)
+  new_scheme("blocks", k)
+}
 
 #' @rdname cv
 #' @export
-cv_venetian <- function(k = 10) new_scheme("venetian", k)
+cv_venetian <- function(k = 10, ...) {
+  check_dots(...)
+  new_scheme("venetian", k)
+}
 
 #' @rdname cv
 #' @export
-cv_forward <- function(k = 5) new_scheme("forward", k)
+cv_forward <- function(k = 5, ...) {
+  check_dots(...)
+  new_scheme("forward", k)
+}
 
 new_scheme <- function(kind, k, repeats = 1L, strata = NULL, labels = NULL) {
   scheme <- list(

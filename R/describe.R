@@ -18,6 +18,12 @@ describe_model <- function(fit) {
       counted(fit$n, if (is.null(fit$data$weights)) "row" else "weighted row"),
       gaps
     ),
+    if (!is.null(fit$prep)) {
+      paste(
+        "Preprocessing:",
+        paste(c(step_labels(fit$prep$steps), describe_bypass(fit$prep)), collapse = "; ")
+      )
+    },
     paste0(
       "Columns: ",
       if (spec$center) "centred, " else "not centred, ",

@@ -21,16 +21,26 @@ run_engine <- function(x, data, spec, splits, ncomp, want, progress) {
 }
 
 # Whether something before the engine learns from rows, and so differs between folds.
-learns_before_engine <- function(data, spec) !is.null(data$relearn)
+learns_before_engine <- function(data, spec) {
+  !is.null(data$relearn) || length(steps_left(data$prep)) > 0L
+}
 
-# x for every row, as learnt from the training rows of a single split.
+# `x` for every row, as learnt from the training rows of a single split, and the learnt `prep`.
 learn_x <- function(data, spec, split) {
   counts <- training_counts(split, nrow(data$y))
   x <- data$x
   if (!is.null(data$relearn) && any(counts != 1L)) {
     x <- relearn_terms(data$relearn, rep(seq_along(counts), counts), nrow(x))
   }
-  list(x = x)
+  learnt <- run_steps(
+    data$prep,
+    x,
+    steps_left(data$prep),
+    data$rows,
+    TRUE,
+    counts * row_weights(data)
+  )
+  list(x = learnt$x, prep = learnt$chain)
 }
 
 fit_splits <- function(data, spec, splits, ncomp, want = "scores", progress = NULL) {
@@ -56,6 +66,7 @@ fit_splits <- function(data, spec, splits, ncomp, want = "scores", progress = NU
     if (!is.null(step)) {
       step(1)
     }
+    run$prep <- if (index == 1L) learnt$prep
     run
   })
   bind_runs(runs)

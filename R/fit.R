@@ -12,35 +12,26 @@ as_scaling <- function(value, name) {
   if (value) "unit" else "none"
 }
 
-# The checked settings of a model: all that is needed to repeat it on other rows.
-new_spec <- function(
-  model,
-  method,
-  ncomp,
-  max_ncomp,
-  select,
-  q2_limit,
-  cv,
-  center,
-  scale,
-  scale_y,
-  na_action
-) {
+# The checked settings of a model: all that is needed to repeat it on other rows. `given` is
+# the fitter's frame, whose arguments have the same names in every fitter.
+new_spec <- function(model, method, given, ...) {
   spec <- list(
     model = model,
     method = method,
-    ncomp = if (!is.null(ncomp)) check_count(ncomp, "ncomp"),
-    max_ncomp = if (!is.null(max_ncomp)) check_count(max_ncomp, "max_ncomp"),
-    select = check_choice(select, "select", selection_rules),
-    q2_limit = check_number(q2_limit, "q2_limit", below = 1),
-    cv = as_scheme(cv),
-    center = check_flag(center, "center"),
-    scale = as_scaling(scale, "scale"),
-    scale_y = as_scaling(scale_y, "scale_y"),
-    na_action = check_choice(na_action, "na_action", c("fail", "omit", "estimate"))
+    ncomp = if (!is.null(given$ncomp)) check_count(given$ncomp, "ncomp"),
+    max_ncomp = if (!is.null(given$max_ncomp)) check_count(given$max_ncomp, "max_ncomp"),
+    select = check_choice(given$select, "select", selection_rules),
+    q2_limit = check_number(given$q2_limit, "q2_limit", below = 1),
+    cv = as_scheme(given$cv),
+    prep = as_steps(given$prep),
+    center = check_flag(given$center, "center"),
+    scale = as_scaling(given$scale, "scale"),
+    scale_y = as_scaling(given$scale_y, "scale_y"),
+    na_action = check_choice(given$na_action, "na_action", c("fail", "omit", "estimate")),
+    ...
   )
-  if (!is.null(ncomp) && !is.null(max_ncomp) && ncomp > max_ncomp) {
-    stop_input("`ncomp` (", ncomp, ") cannot exceed `max_ncomp` (", max_ncomp, ").")
+  if (isTRUE(spec$ncomp > spec$max_ncomp)) {
+    stop_input("`ncomp` (", spec$ncomp, ") cannot exceed `max_ncomp` (", spec$max_ncomp, ").")
   }
   spec
 }
@@ -119,7 +110,8 @@ train_model <- function(data, spec, plan, progress = NULL) {
     route = result$run$route,
     rerouted = result$run$rerouted,
     blueprint = data$blueprint,
-    predictors = data$blueprint$names,
+    prep = result$run$prep %||% data$prep,
+    predictors = chain_names(data$prep, data$blueprint),
     responses = dimnames(data$y)[[2L]],
     n = nrow(data$y),
     data = data
@@ -168,7 +160,7 @@ fit_model <- function(x, y, spec, by_row, subset, call, fitter) {
     by_row <- c(by_row, list(cv = scheme$labels, strata = scheme$strata))
     spec$cv[c("labels", "strata")] <- NULL
   }
-  data <- training_data(predictors, y, by_row, subset, spec$na_action)
+  data <- training_data(predictors, y, by_row, subset, spec)
   spec <- allow_gaps(spec, data)
   plan <- NULL
   if (is.null(spec$ncomp) || !is.null(scheme)) {

@@ -141,3 +141,14 @@ new_plan <- function(scheme, data) {
     label = scheme_label(scheme, if (is.null(data$groups)) "one" else "one-group")
   )
 }
+
+# The folds that an argument like `cv` makes of a fitted model's rows.
+plan_for <- function(fit, cv, name = "cv") {
+  scheme <- as_scheme(cv, name)
+  data <- fit$data
+  data$cv <- align_rows(fit, scheme$labels, name)
+  data$strata <- align_rows(fit, scheme$strata, "strata")
+  check_complete(data[["cv"]], name, data[["rows"]])
+  check_complete(data[["strata"]], "strata", data[["rows"]])
+  new_plan(scheme, data)
+}

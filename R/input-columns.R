@@ -153,25 +153,21 @@ match_levels <- function(column, levels, name, hint = NULL) {
 
 all_finite <- function(x) .Call(ffi_all_finite, x, runtime())
 
-# Names the first marked cell, in reading order. `rows` holds the rows' numbers as given.
-cell_label <- function(marked, names, rows = NULL) {
+# Names the first marked cell, in reading order. `rows` and `columns` hold their numbers as given.
+cell_label <- function(marked, names, rows = NULL, columns = NULL) {
   row <- which.max(rowSums(marked) > 0)
-  paste0(
-    "row ",
-    if (is.null(rows)) row else rows[row],
-    ", ",
-    column_label(names, which.max(marked[row, ]))
-  )
+  column <- which.max(marked[row, ])
+  paste0("row ", rows[row] %||% row, ", ", column_label(names, columns[column] %||% column))
 }
 
-check_not_infinite <- function(x, name, names = colnames(x), rows = NULL) {
+check_not_infinite <- function(x, name, names = colnames(x), rows = NULL, columns = NULL) {
   infinite <- is.infinite(x)
   if (any(infinite)) {
     stop_input(
       "`",
       name,
       "` has an infinite value in ",
-      cell_label(infinite, names, rows),
+      cell_label(infinite, names, rows, columns),
       ".",
       hint = "Correct it, or set it to NA."
     )

@@ -2,7 +2,8 @@
 #
 # A blueprint has `names` (of x's columns, or NULL) and `width`. For a data frame or
 # formula it adds the bare `variables`, the `shapes` of those that are no plain vector,
-# the `computed` terms, and the `order` of all these pieces.
+# the `computed` terms, the `order` of all these pieces, and the `kinds` of x's columns: 0 for a
+# plain number, a piece's number for the columns of a matrix, and -1 for the rest.
 
 # `bare` indexes the `columns` that enter as they are, `place` orders them among the
 # computed terms, and `named` indexes those that a formula names.
@@ -63,6 +64,20 @@ learn_blueprint <- function(predictors, rows) {
   })
   blueprint <- list(variables = variables, special = special, shapes = shapes)
   names <- variables
+  kinds <- integer(length(variables))
+  kinds[special] <- vapply(
+    seq_along(special),
+    function(k) {
+      if (!is.null(shapes[[k]]$coding)) {
+        -1L
+      } else if (length(shapes[[k]]$names) > 1L) {
+        special[k]
+      } else {
+        0L
+      }
+    },
+    0L
+  )
   if (length(special) > 0L || !is.null(predictors$computed)) {
     names <- as.list(variables)
     names[special] <- lapply(shapes, `[[`, "names")
@@ -74,7 +89,10 @@ learn_blueprint <- function(predictors, rows) {
     blueprint$computed <- learnt$computed
     blueprint$order <- order(c(predictors$place, learnt$place))
     names <- c(names, learnt$names)[blueprint$order]
+    is_block <- lengths(learnt$names) > 20L
+    kinds <- c(kinds, ifelse(is_block, length(kinds) + seq_along(is_block), -1L))[blueprint$order]
   }
+  blueprint$kinds <- rep(kinds, lengths(names))
   blueprint$names <- unlist(names, use.names = FALSE)
   blueprint$width <- length(blueprint$names)
   list(blueprint = blueprint, columns = columns, inputs = inputs)

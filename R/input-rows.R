@@ -80,11 +80,14 @@ label_codes <- function(labels) {
 }
 
 # Which rows of x to drop for their missing cells; stops where the user must decide.
-incomplete_rows <- function(x, names, rows, na_action) {
-  check_not_infinite(x, "x", names, rows)
+incomplete_rows <- function(x, chain, rows, na_action) {
+  names <- chain$raw_names
+  exposure <- chain_exposure(chain)
+  check_chain_finite(chain, x, "x", rows)
   missing <- is.na(x)
+  is_empty <- rowSums(!missing[, exposure$reads, drop = FALSE]) == 0
+  missing[, setdiff(seq_len(ncol(x)), exposure$exposed)] <- FALSE
   counts <- rowSums(missing)
-  is_empty <- counts == ncol(x)
   if (na_action == "fail" && any(counts > 0 & !is_empty)) {
     missing[is_empty, ] <- FALSE
     stop_input(
@@ -94,8 +97,8 @@ incomplete_rows <- function(x, names, rows, na_action) {
       counted(sum(missing), "cell"),
       " in all).",
       hint = paste(
-        "Use `na_action = \"omit\"` to drop such rows, or `na_action = \"estimate\"` to fit over",
-        "the cells present."
+        "Use `na_action = \"omit\"` to drop such rows, `na_action = \"estimate\"` to fit over",
+        "the cells present, or `prep = prep_impute()` to fill them."
       )
     )
   }
@@ -107,7 +110,7 @@ incomplete_rows <- function(x, names, rows, na_action) {
       hint = "Leave that column out, or use `na_action = \"estimate\"`."
     )
   }
-  if (na_action == "omit") counts > 0 else is_empty
+  is_empty | (na_action == "omit" & counts > 0)
 }
 
 report_dropped <- function(dropped) {
@@ -139,7 +142,7 @@ check_enough_rows <- function(count) {
 }
 
 # x and its blueprint for the rows that can be used; `rows` is NULL while that is all of them.
-usable_rows <- function(predictors, y, rows, na_action) {
+usable_rows <- function(predictors, y, rows, spec) {
   dropped <- list()
   if (!all_finite(y)) {
     rows <- rows %||% seq_len(nrow(y))
@@ -154,7 +157,8 @@ usable_rows <- function(predictors, y, rows, na_action) {
     stop_input("There are no predictors.")
   }
   if (!all_finite(encoded$x)) {
-    drop <- incomplete_rows(encoded$x, encoded$blueprint$names, rows, na_action)
+    chain <- new_chain(spec$prep, encoded$blueprint)
+    drop <- incomplete_rows(encoded$x, chain, rows, spec$na_action)
     if (any(drop)) {
       rows <- rows %||% seq_len(nrow(y))
       dropped[["missing predictors"]] <- rows[drop]
@@ -173,7 +177,7 @@ usable_rows <- function(predictors, y, rows, na_action) {
 
 # `by_row` holds the arguments with a value for each row, such as weights and groups.
 # Rows of zero weight take no part; they wait in `unweighted` to be given fitted values.
-training_data <- function(predictors, y, by_row, subset, na_action) {
+training_data <- function(predictors, y, by_row, subset, spec) {
   n <- predictors$rows
   if (nrow(y) != n) {
     stop_input("The predictors have ", counted(n, "row"), ", but the response has ", nrow(y), ".")
@@ -186,7 +190,7 @@ training_data <- function(predictors, y, by_row, subset, na_action) {
     predictors,
     y,
     if (!is.null(subset)) subset_rows(subset, n, predictors$row_names),
-    na_action
+    spec
   )
   data$given <- n
   data$y <- take_rows(y, data$rows)
@@ -202,7 +206,10 @@ training_data <- function(predictors, y, by_row, subset, na_action) {
     data$groups <- label_codes(data$groups)
   }
   check_response_varies(data$y)
-  data
+  if (!is.null(spec$prep)) {
+    data$prep <- new_chain(spec$prep, data$blueprint)
+  }
+  start_prep(data, spec)
 }
 
 set_aside_unweighted <- function(data) {
@@ -242,9 +249,19 @@ select_rows <- function(data, rows) {
   data
 }
 
-row_fields <- c("x", "y", "rows", "row_names", "weights", "groups", "cv", "strata", "random")
+row_fields <- c("x", "raw", "y", "rows", "row_names", "weights", "groups", "cv", "strata", "random")
 
 # Row names as given, or else the rows' numbers as given if some were left out.
 row_labels <- function(data) {
   data[["row_names"]] %||% if (!is.null(data[["rows"]])) as.character(data[["rows"]])
+}
+
+# A value for each training row, from one for each of them or for each row as first given.
+align_rows <- function(fit, values, name) {
+  rows <- fit$data[["rows"]]
+  if (is.null(values) || NROW(values) == fit$n) {
+    return(values)
+  }
+  check_by_row(values, name, fit$data$given %||% fit$n)
+  take_rows(values, rows)
 }

@@ -94,13 +94,10 @@ fitted_rows <- function(fit, ncomp, type) {
     return(rows)
   }
   position <- order(order(aside$is_aside))
+  predicted <- predict_matrix(fit, replay_chain(fit$prep, aside$data$x), ncomp)
   list(
     observed = rbind(rows$observed, aside$data$y)[position, , drop = FALSE],
-    predicted = rbind(rows$predicted, predict_matrix(fit, aside$data$x, ncomp))[
-      position,
-      ,
-      drop = FALSE
-    ],
+    predicted = rbind(rows$predicted, predicted)[position, , drop = FALSE],
     labels = c(rows$labels, row_labels(aside$data))[position]
   )
 }

@@ -51,14 +51,26 @@ finite_range <- function(values) {
   if (length(values) == 0L) c(0, 1) else range(values)
 }
 
-open_panel <- function(x, y, title, xlab, ylab, x_axis = TRUE, reverse = FALSE, asp = NA) {
+open_panel <- function(
+  x,
+  y,
+  title,
+  xlab,
+  ylab,
+  x_axis = TRUE,
+  y_axis = TRUE,
+  reverse = FALSE,
+  asp = NA
+) {
   graphics::plot.new()
   limits <- finite_range(x)
   graphics::plot.window(if (reverse) rev(limits) else limits, finite_range(y), asp = asp)
   if (x_axis) {
     graphics::axis(1L)
   }
-  graphics::axis(2L)
+  if (y_axis) {
+    graphics::axis(2L)
+  }
   graphics::box()
   size <- graphics::par("pin")
   graphics::title(xlab = xlab, cex.lab = fitting_size(xlab, size[1L] * 1.1))

@@ -11,10 +11,7 @@ line_points <- function(position, values) {
     sorted <- order(stretch, values)
     shown <- sort(sorted[!duplicated(stretch) | !duplicated(stretch, fromLast = TRUE)])
   }
-  steps <- abs(diff(position))
-  gaps <- which(
-    steps > 5 * pmax(c(steps[-1L], 0), c(0, steps[-length(steps)]), stats::median(steps))
-  )
+  gaps <- axis_gaps(position)
   shown <- c(shown, rep(NA, length(gaps)))[order(c(shown, gaps + 0.5))]
   list(x = position[shown], y = values[shown])
 }

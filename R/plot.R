@@ -90,7 +90,8 @@ model_panels <- function(fit) {
     q2 = new_panel(panel_q2, overview = TRUE, needs_folds = TRUE),
     predicted = new_panel(panel_predicted, overview = TRUE, needs_folds = TRUE, by_response = TRUE),
     scores = new_panel(panel_scores, overview = TRUE),
-    coefficients = new_panel(panel_coefficients, overview = TRUE, by_response = TRUE)
+    coefficients = new_panel(panel_coefficients, overview = TRUE, by_response = TRUE),
+    spectra = new_panel(panel_spectra)
   )
 }
 
@@ -121,14 +122,4 @@ check_comps <- function(fit, comps) {
     stop_input("`comps` must be one component, or two different ones.")
   }
   vapply(comps, check_count, 0L, "comps", 1, computed)
-}
-
-# A value for each training row, from one for each of them or for each row as first given.
-align_rows <- function(fit, values, name) {
-  rows <- fit$data[["rows"]]
-  if (is.null(values) || NROW(values) == fit$n) {
-    return(values)
-  }
-  check_by_row(values, name, fit$data$given %||% fit$n)
-  take_rows(values, rows)
 }

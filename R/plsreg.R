@@ -58,6 +58,8 @@
 #' @param subset `NULL`, or a vector that picks the rows to use: numbers,
 #'   negative numbers, row names, or `TRUE` and `FALSE`. An empty vector of
 #'   numbers keeps every row, so `subset = -outliers` works when there are none.
+#' @param prep `NULL`, or a preprocessing step such as [prep_snv()], or a list
+#'   of steps; see [prep_fit()].
 #' @param center Flag: subtract each column's mean? With `FALSE` the model has
 #'   no intercept, and sums of squares are taken about zero.
 #' @param scale `TRUE` divides each column by its standard deviation,
@@ -110,6 +112,7 @@ plsreg.default <- function(
   cv = NULL,
   groups = NULL,
   subset = NULL,
+  prep = NULL,
   center = TRUE,
   scale = TRUE,
   scale_y = scale,
@@ -122,19 +125,7 @@ plsreg.default <- function(
     stop_without_response("plsreg")
   }
   method <- check_choice(method, "method", c("auto", "nipals", "simpls"))
-  spec <- new_spec(
-    "pls",
-    method,
-    ncomp,
-    max_ncomp,
-    select,
-    q2_limit,
-    cv,
-    center,
-    scale,
-    scale_y,
-    na_action
-  )
+  spec <- new_spec("pls", method, environment())
   by_row <- list(groups = groups, weights = weights)
   fit_model(x, as_response(y), spec, by_row, subset, match.call(), "plsreg")
 }

@@ -52,7 +52,7 @@ check_ncomp <- function(fit, ncomp) {
 }
 
 # New data as the matrix that the engine saw.
-new_rows <- function(fit, newdata) encode_new(fit$blueprint, newdata)
+new_rows <- function(fit, newdata) replay_chain(fit$prep, encode_new(fit$blueprint, newdata))
 
 # A vector for one response, else a matrix.
 by_response <- function(values, row_names, responses) {

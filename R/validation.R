@@ -68,7 +68,7 @@ residual_errors <- function(data, spec, components, plan) {
 # The most components that the data allow, and that the smallest training set of a plan does.
 count_limit <- function(data, spec, plan = NULL) {
   rows <- nrow(data$y) - if (is.null(plan)) 0L else max(plan$splits$omit_sizes)
-  max(1L, min(rows - spec$center, ncol(data$x)))
+  max(1L, min(rows - spec$center, if (is.null(data$prep)) ncol(data$x) else length(data$prep$kept)))
 }
 
 first_range <- function(data, spec, plan) {

@@ -4,7 +4,7 @@
 \alias{assess}
 \title{Assess predictions against known values}
 \usage{
-assess(fit, newdata = NULL, y = NULL, ncomp = NULL)
+assess(fit, newdata = NULL, y = NULL, ncomp = NULL, ...)
 }
 \arguments{
 \item{fit}{A model from \code{\link[=plsreg]{plsreg()}} or another fitter.}
@@ -17,6 +17,8 @@ weights.}
 \code{NULL} takes them from \code{newdata}. Several are matched by name.}
 
 \item{ncomp}{\code{NULL} for the count kept, or a whole number of components.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A data frame with a row for each \code{response}. Rows that lack an

@@ -4,7 +4,7 @@
 \alias{choose_ncomp}
 \title{Choose the number of components by a rule}
 \usage{
-choose_ncomp(fit, select = NULL, q2_limit = NULL)
+choose_ncomp(fit, select = NULL, q2_limit = NULL, ...)
 }
 \arguments{
 \item{fit}{A model from \code{\link[=plsreg]{plsreg()}} or another fitter.}
@@ -13,6 +13,8 @@ choose_ncomp(fit, select = NULL, q2_limit = NULL)
 
 \item{q2_limit}{Number: the limit of the Q2 rules. The default is the
 model's own.}
+
+\item{...}{Must be empty.}
 }
 \value{
 An integer. A model without validation is first validated on the

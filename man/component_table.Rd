@@ -4,7 +4,7 @@
 \alias{component_table}
 \title{Errors and explained variance by number of components}
 \usage{
-component_table(fit, by_response = FALSE, q2h = "refit")
+component_table(fit, by_response = FALSE, q2h = "refit", ...)
 }
 \arguments{
 \item{fit}{A model from \code{\link[=plsreg]{plsreg()}} or another fitter.}
@@ -13,6 +13,8 @@ component_table(fit, by_response = FALSE, q2h = "refit")
 
 \item{q2h}{String: \code{"refit"}, or \code{"residual"} for the form of Q2h that
 \code{select = "q2_residual"} uses; see \code{\link[=choose_ncomp]{choose_ncomp()}}.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A data frame with a row for each count from 0. The last four columns

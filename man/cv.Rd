@@ -9,17 +9,19 @@
 \alias{cv_forward}
 \title{Cross-validation schemes}
 \usage{
-cv_loo()
+cv_loo(...)
 
-cv_kfold(k = 10, repeats = 1, strata = NULL)
+cv_kfold(k = 10, repeats = 1, strata = NULL, ...)
 
-cv_blocks(k = 10)
+cv_blocks(k = 10, ...)
 
-cv_venetian(k = 10)
+cv_venetian(k = 10, ...)
 
-cv_forward(k = 5)
+cv_forward(k = 5, ...)
 }
 \arguments{
+\item{...}{Must be empty.}
+
 \item{k}{Whole number, at least 2: the number of folds.}
 
 \item{repeats}{Whole number: how many shuffles to average. PRESS is their

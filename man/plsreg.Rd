@@ -19,6 +19,7 @@ plsreg(x, ...)
   cv = NULL,
   groups = NULL,
   subset = NULL,
+  prep = NULL,
   center = TRUE,
   scale = TRUE,
   scale_y = scale,
@@ -62,6 +63,9 @@ as replicate scans. Folds and resamples keep a group whole.}
 \item{subset}{\code{NULL}, or a vector that picks the rows to use: numbers,
 negative numbers, row names, or \code{TRUE} and \code{FALSE}. An empty vector of
 numbers keeps every row, so \code{subset = -outliers} works when there are none.}
+
+\item{prep}{\code{NULL}, or a preprocessing step such as \code{\link[=prep_snv]{prep_snv()}}, or a list
+of steps; see \code{\link[=prep_fit]{prep_fit()}}.}
 
 \item{center}{Flag: subtract each column's mean? With \code{FALSE} the model has
 no intercept, and sums of squares are taken about zero.}

@@ -9,17 +9,17 @@
 \alias{y_scores}
 \title{Scores, loadings and weights}
 \usage{
-x_scores(fit, newdata = NULL, ncomp = NULL)
+x_scores(fit, newdata = NULL, ncomp = NULL, ...)
 
-x_loadings(fit, ncomp = NULL)
+x_loadings(fit, ncomp = NULL, ...)
 
-x_weights(fit, ncomp = NULL)
+x_weights(fit, ncomp = NULL, ...)
 
-x_rotations(fit, ncomp = NULL)
+x_rotations(fit, ncomp = NULL, ...)
 
-y_loadings(fit, ncomp = NULL)
+y_loadings(fit, ncomp = NULL, ...)
 
-y_scores(fit, ncomp = NULL)
+y_scores(fit, ncomp = NULL, ...)
 }
 \arguments{
 \item{fit}{A model from \code{\link[=plsreg]{plsreg()}} or another fitter.}
@@ -28,6 +28,8 @@ y_scores(fit, ncomp = NULL)
 \link[=predict.briskpls]{predict()}.}
 
 \item{ncomp}{\code{NULL} for the count kept, or a whole number of components.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A matrix with a column for each component.

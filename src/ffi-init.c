@@ -23,10 +23,28 @@ SEXP ffi_kernel_names(void) {
   { #name, (DL_FUNC)(void (*)(void))(name), arguments }
 
 static const R_CallMethodDef entries[] = {
-    ENTRY(ffi_engine, 8),        ENTRY(ffi_score_incomplete, 4), ENTRY(ffi_errors, 6),
-    ENTRY(ffi_criterion, 6),     ENTRY(ffi_residual_press, 8),   ENTRY(ffi_all_finite, 2),
-    ENTRY(ffi_bind_columns, 3),  ENTRY(ffi_is_plain, 1),         ENTRY(ffi_affine, 5),
-    ENTRY(ffi_fixed_shuffle, 1), ENTRY(ffi_kernel_names, 0),     {NULL, NULL, 0},
+    ENTRY(ffi_errors, 6),
+    ENTRY(ffi_criterion, 6),
+    ENTRY(ffi_residual_press, 8),
+    ENTRY(ffi_engine, 8),
+    ENTRY(ffi_score_incomplete, 4),
+    ENTRY(ffi_kernel_names, 0),
+    ENTRY(ffi_all_finite, 2),
+    ENTRY(ffi_bind_columns, 3),
+    ENTRY(ffi_is_plain, 1),
+    ENTRY(ffi_affine, 5),
+    ENTRY(ffi_measure_rows, 5),
+    ENTRY(ffi_adjust_rows, 6),
+    ENTRY(ffi_median_quotients, 3),
+    ENTRY(ffi_design_filter, 4),
+    ENTRY(ffi_filter_rows, 4),
+    ENTRY(ffi_remove_baseline, 3),
+    ENTRY(ffi_summarize_columns, 5),
+    ENTRY(ffi_transform_cells, 4),
+    ENTRY(ffi_fill_cells, 3),
+    ENTRY(ffi_fixed_shuffle, 1),
+    ENTRY(ffi_pick_rows, 5),
+    {NULL, NULL, 0},
 };
 
 attribute_visible void R_init_briskpls(DllInfo *dll);

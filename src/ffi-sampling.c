@@ -1,6 +1,7 @@
 /* Entry points that order and pick rows. */
 #include <stdint.h>
 
+#include "core/sampling.h"
 #include "ffi.h"
 
 /* A shuffle of 1 to count that depends on nothing but the count, from a linear
@@ -18,4 +19,27 @@ SEXP ffi_fixed_shuffle(SEXP count) {
   }
   UNPROTECT(1);
   return result;
+}
+
+/* The rows that each of the two sets picked, from 1. `next` counts from 0. */
+SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP runtime) {
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  const sampling_task task = {block_from(x),
+                              Rf_isNull(y) ? dense_block(NULL, 0, 0) : block_from(y),
+                              INTEGER_RO(next),
+                              {(size_t)INTEGER(sizes)[0], (size_t)INTEGER(sizes)[1]}};
+  int *picks = new_array(ctx, 2 * task.x.rows, sizeof(int));
+  size_t counts[2];
+  pick_rows(ctx, &task, picks, counts);
+  SEXP sets = PROTECT(Rf_allocVector(VECSXP, 2));
+  for (size_t s = 0; s < 2; s++) {
+    SET_VECTOR_ELT(sets, (R_xlen_t)s, Rf_allocVector(INTSXP, (R_xlen_t)counts[s]));
+    int *rows = INTEGER(VECTOR_ELT(sets, (R_xlen_t)s));
+    for (size_t k = 0; k < counts[s]; k++) {
+      rows[k] = picks[k + s * task.x.rows] + 1;
+    }
+  }
+  UNPROTECT(1);
+  return sets;
 }

@@ -42,20 +42,33 @@ model model_from(SEXP components);
 /* Reads splits as new_splits() builds them in R; sets fits->splits and fits->tested. */
 const split *splits_from(const context *ctx, SEXP splits, size_t n, results *fits);
 
-SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
-                SEXP runtime);
-SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp, SEXP runtime);
-
 SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread, SEXP runtime);
 SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP most);
 SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP splits, SEXP repeats,
                         SEXP settings, SEXP runtime);
 
+SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
+                SEXP runtime);
+SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp, SEXP runtime);
+
+SEXP ffi_kernel_names(void);
+
 SEXP ffi_all_finite(SEXP x, SEXP runtime);
 SEXP ffi_bind_columns(SEXP columns, SEXP dims, SEXP runtime);
 SEXP ffi_is_plain(SEXP columns);
 SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts, SEXP runtime);
+
+SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP kind, SEXP runtime);
+SEXP ffi_adjust_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP added, SEXP runtime);
+SEXP ffi_median_quotients(SEXP x, SEXP reference, SEXP runtime);
+SEXP ffi_design_filter(SEXP axis, SEXP starts, SEXP step, SEXP runtime);
+SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights, SEXP runtime);
+SEXP ffi_remove_baseline(SEXP x, SEXP step, SEXP runtime);
+SEXP ffi_summarize_columns(SEXP x, SEXP offset, SEXP weights, SEXP lesson, SEXP runtime);
+SEXP ffi_transform_cells(SEXP x, SEXP offset, SEXP by_column, SEXP runtime);
+SEXP ffi_fill_cells(SEXP x, SEXP fills, SEXP runtime);
+
 SEXP ffi_fixed_shuffle(SEXP count);
-SEXP ffi_kernel_names(void);
+SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP runtime);
 
 #endif

@@ -24,3 +24,24 @@ void blas_add_gram(block a, double *gram, size_t gram_stride) {
   const int ldg = (int)gram_stride;
   F77_CALL(dsyrk)("L", "N", &rows, &inner, &one, a.data, &lda, &one, gram, &ldg FCONE FCONE);
 }
+
+void lapack_shortest_solution(const context *ctx, double *a, size_t rows, size_t cols,
+                              double *values) {
+  const int m = (int)rows;
+  const int n = (int)cols;
+  const int sides = 1;
+  const int room = 2 * n;
+  double *work = new_doubles(ctx, 2 * cols);
+  int info = 0;
+  F77_CALL(dgels)("T", &m, &n, &sides, a, &m, values, &m, work, &room, &info FCONE);
+}
+
+bool lapack_solve_banded(double *bands, size_t size, size_t band_count, double *values) {
+  const int n = (int)size;
+  const int lda = (int)band_count;
+  const int below = lda - 1;
+  const int sides = 1;
+  int info = 0;
+  F77_CALL(dpbsv)("L", &n, &below, &sides, bands, &lda, values, &n, &info FCONE);
+  return info == 0;
+}

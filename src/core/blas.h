@@ -10,4 +10,13 @@ void blas_multiply(block a, operand z, double *out, size_t out_stride);
 /* The lower triangle of gram += a a'. */
 void blas_add_gram(block a, double *gram, size_t gram_stride);
 
+/* Overwrites the first `cols` of `values` by the shortest z, of `rows` elements, for which
+ * a'z equals them. `a` must have full column rank, and is spoilt. */
+void lapack_shortest_solution(const context *ctx, double *a, size_t rows, size_t cols,
+                              double *values);
+
+/* Solves a symmetric system, given by its lower bands, in place. Returns false unless it is
+ * positive definite. */
+bool lapack_solve_banded(double *bands, size_t size, size_t band_count, double *values);
+
 #endif

@@ -64,6 +64,8 @@ static inline block block_cols(block a, size_t first, size_t count) {
                  a.stride};
 }
 
+static inline double cells_of(block a) { return (double)a.rows * (double)a.cols; }
+
 static inline operand vectors(const double *data, size_t count, size_t stride) {
   return (operand){data, count, 1, stride};
 }

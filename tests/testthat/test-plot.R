@@ -45,7 +45,10 @@ test_that("a single panel repeats for each response", {
 })
 
 test_that("an axis is read from names that spell one", {
-  expect_identical(axis_from_names(c("900 nm", "902 nm")), list(values = c(900, 902), unit = "nm"))
+  expect_identical(
+    axis_from_names(c("900 nm", "902 nm")),
+    list(values = c(900, 902), unit = "nm", rounding = 1)
+  )
   expect_identical(axis_from_names(c("X1100.5", "X1098"))$values, c(1100.5, 1098))
   for (names in list(
     c("V1", "V2", "V3"),

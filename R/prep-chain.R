@@ -1,0 +1,233 @@
+# A chain of preprocessing steps: made ready for x's columns, learnt from rows, and replayed.
+#
+# A step is a list of its arguments. `prepare(step, axis)` adds what the columns alone decide,
+# `learn(step, x, weights)` what rows teach, and `apply(step, x, origin)` returns the new x;
+# `origin` holds the `rows` and column `names` that an error should quote.
+
+step_methods <- function(kind) {
+  switch(
+    kind,
+    snv = list(prepare = prepare_trend, apply = apply_snv),
+    detrend = list(prepare = prepare_trend, apply = apply_detrend),
+    scatter = list(prepare = prepare_scatter, learn = learn_scatter, apply = apply_scatter),
+    normalize = list(apply = apply_normalize),
+    pqn = list(learn = learn_pqn, apply = apply_pqn),
+    savgol = list(prepare = prepare_savgol, apply = apply_savgol),
+    baseline = list(apply = apply_baseline),
+    range = list(prepare = prepare_range, apply = apply_range),
+    log = list(prepare = prepare_log, apply = apply_power),
+    boxcox = list(learn = learn_boxcox, apply = apply_power),
+    impute = list(learn = learn_impute, apply = apply_impute)
+  )
+}
+
+# `gaps` says what the step does with a missing cell: "refuse", "pass" or "fill".
+new_step <- function(kind, label, ..., learns = FALSE, gaps = "refuse", axis = NULL) {
+  step <- list(kind = kind, label = label, learns = learns, gaps = gaps, axis = check_axis(axis))
+  structure(c(step, list(...)), class = "briskpls_step")
+}
+
+is_step <- function(value) inherits(value, "briskpls_step")
+
+# A flat list of steps, or NULL for none.
+as_steps <- function(steps, name = "prep") {
+  if (is.null(steps) || is_step(steps)) {
+    return(if (!is.null(steps)) list(steps))
+  }
+  if (!is.list(steps) || is.object(steps)) {
+    stop_input(
+      sprintf(
+        "`%s` must be a step such as `prep_snv()`, or a list of steps, not %s.",
+        name,
+        described(steps)
+      ),
+      hint = if (is.function(steps)) "Call the function: add `()`."
+    )
+  }
+  unname(do.call(c, lapply(steps, as_steps, name)))
+}
+
+# The columns of x that steps work on: the spectra, where other predictors stand beside them.
+spectral_columns <- function(blueprint) {
+  kinds <- blueprint$kinds
+  blocks <- unique(kinds[kinds > 0L])
+  if (length(blocks) > 1L) {
+    stop_input(
+      "`prep` cannot tell which of several matrix columns holds the spectra.",
+      hint = "Join them with `cbind()`, or treat all but one beforehand with `prep_apply()`."
+    )
+  }
+  columns <- if (length(blocks) == 1L) which(kinds > 0L) else which(kinds == 0L)
+  if (length(columns) == 0L) {
+    columns <- seq_len(blueprint$width)
+  }
+  on_axis <- grepl("^X?[0-9]+([.][0-9]+)?([ .]?(nm|cm.1))?$", blueprint$names[columns], perl = TRUE)
+  is_spectrum <- sum(on_axis) >= max(10, 0.8 * length(columns)) &&
+    !all(on_axis) &&
+    !is.null(axis_from_names(blueprint$names[columns][on_axis]))
+  if (is_spectrum) columns[on_axis] else columns
+}
+
+# A step's `axis` argument, for the columns that reach it; it may also be given for all.
+given_axis <- function(step, columns, target) {
+  values <- step$axis
+  if (length(values) == length(target)) {
+    values <- values[match(columns, target)]
+  }
+  if (length(values) != length(columns)) {
+    stop_input(sprintf(
+      "`axis` has %d values, but the spectra have %s.",
+      length(values),
+      counted(length(columns), "column")
+    ))
+  }
+  list(values = values, unit = "")
+}
+
+# Readies steps for the columns that a blueprint describes. Columns are numbered as in raw x:
+# `rest` bypass the steps, and `kept` come out of the chain.
+new_chain <- function(steps, blueprint) {
+  target <- columns <- spectral_columns(blueprint)
+  axis <- axis_from_names(blueprint$names[columns])
+  for (step in Filter(function(step) length(step$axis) == length(target), rev(steps))) {
+    axis <- given_axis(step, columns, target)
+  }
+  for (k in seq_along(steps)) {
+    step <- steps[[k]]
+    if (!is.null(step$axis)) {
+      axis <- given_axis(step, columns, target)
+    }
+    step$columns <- columns
+    prepare <- step_methods(step$kind)$prepare
+    if (!is.null(prepare)) {
+      step <- prepare(step, axis %||% list(values = as.double(match(columns, target))))
+    }
+    if (!is.null(step$selected)) {
+      columns <- columns[step$selected]
+      axis <- if (!is.null(axis)) replace(axis, "values", list(axis$values[step$selected]))
+    }
+    steps[[k]] <- step
+  }
+  rest <- if (length(target) < blueprint$width) seq_len(blueprint$width)[-target]
+  list(
+    steps = steps,
+    rest = rest,
+    kept = if (is.null(rest)) columns else sort(c(rest, columns)),
+    raw_names = blueprint$names,
+    axis = axis,
+    done = 0L
+  )
+}
+
+# The raw columns that the chain `reads`, those `exposed`, in which a missing cell is not
+# filled in time, and the step that such a cell would spoil, if any.
+chain_exposure <- function(chain) {
+  columns_at <- function(step) if (is.null(step)) chain$kept else sort(c(chain$rest, step$columns))
+  stop <- Find(function(step) step$gaps != "pass", chain$steps)
+  list(
+    reads = columns_at(Find(function(step) step$kind != "range", chain$steps)),
+    exposed = if (identical(stop$gaps, "fill")) as.integer(chain$rest) else columns_at(stop),
+    spoilt = if (identical(stop$gaps, "refuse")) stop
+  )
+}
+
+# Runs the steps numbered `which`, and returns `x` and the `chain`. With `learn`, steps first
+# learn from the rows of positive weight.
+run_steps <- function(chain, x, which, rows = NULL, learn = FALSE, weights = NULL) {
+  bypass <- length(chain$rest) > 0L && length(which) > 0L
+  if (bypass) {
+    is_rest <- sort(c(chain$rest, chain$steps[[which[1L]]]$columns)) %in% chain$rest
+    passed <- x[, is_rest, drop = FALSE]
+    x <- x[, !is_rest, drop = FALSE]
+  }
+  for (k in which) {
+    step <- chain$steps[[k]]
+    methods <- step_methods(step$kind)
+    if (learn && step$learns) {
+      step <- chain$steps[[k]] <- methods$learn(step, x, weights)
+    }
+    x <- methods$apply(step, x, list(rows = rows, names = chain$raw_names[step$columns]))
+  }
+  if (bypass) {
+    x <- cbind(passed, x)[,
+      order(c(chain$rest, step$columns[step$selected %||% TRUE])),
+      drop = FALSE
+    ]
+  }
+  list(x = x, chain = chain)
+}
+
+# Whether missing cells of raw x come out of the chain; stops where they cannot go through it.
+check_chain_gaps <- function(chain, x, rows, allowed) {
+  if (all_finite(x)) {
+    return(FALSE)
+  }
+  exposure <- chain_exposure(chain)
+  check_chain_finite(chain, x, "x", rows)
+  refused <- if (allowed) exposure$spoilt$columns else exposure$exposed
+  missing <- is.na(x[, refused, drop = FALSE])
+  if (any(missing)) {
+    stop_input(
+      "`x` has a missing cell in ",
+      cell_label(missing, chain$raw_names, rows, refused),
+      if (allowed) paste0(", which this step would spread: ", exposure$spoilt$label),
+      ".",
+      hint = "Put `prep_impute()` first, or drop such rows."
+    )
+  }
+  anyNA(x[, exposure$exposed])
+}
+
+check_chain_finite <- function(chain, x, name, rows = NULL) {
+  reads <- chain_exposure(chain)$reads
+  check_not_infinite(x[, reads, drop = FALSE], name, chain$raw_names, rows, reads)
+}
+
+# Runs, once for all folds, the steps before the first one that learns.
+start_prep <- function(data, spec) {
+  chain <- data$prep
+  if (is.null(chain)) {
+    return(data)
+  }
+  data$has_gaps <- check_chain_gaps(chain, data$x, data$rows, spec$na_action == "estimate")
+  learns <- c(vapply(chain$steps, `[[`, NA, "learns"), TRUE)
+  data$prep$done <- if (is.null(data$relearn)) which.max(learns) - 1L else 0L
+  if (data$prep$done > 0L) {
+    data$raw <- data$x
+    data$x <- run_steps(chain, data$x, seq_len(data$prep$done), data$rows)$x
+  }
+  data
+}
+
+steps_left <- function(chain) {
+  if (!is.null(chain)) setdiff(seq_along(chain$steps), seq_len(chain$done))
+}
+
+# Raw new rows through a learnt chain. A row that is empty, or that a step cannot read, is all NA.
+replay_chain <- function(chain, x) {
+  if (is.null(chain)) {
+    return(x)
+  }
+  unreadable <- FALSE
+  if (!all_finite(x)) {
+    check_chain_finite(chain, x, "newdata")
+    exposure <- chain_exposure(chain)
+    missing <- is.na(x)
+    unreadable <- rowSums(missing[, exposure$spoilt$columns, drop = FALSE]) > 0 |
+      rowSums(!missing[, exposure$reads, drop = FALSE]) == 0
+  }
+  x <- run_steps(chain, x, seq_along(chain$steps))$x
+  if (any(unreadable)) {
+    x[unreadable, ] <- NA_real_
+  }
+  x
+}
+
+# The names of the columns that come out. Unnamed ones keep their numbers.
+chain_names <- function(chain, blueprint) {
+  if (is.null(chain) || length(chain$kept) == blueprint$width) {
+    blueprint$names
+  } else {
+    blueprint$names[chain$kept] %||% paste0("x", chain$kept)
+  }
+}

@@ -1,0 +1,224 @@
+#' Correct scatter, trends and dilution
+#'
+#' Steps for `prep` that adjust each spectrum \eqn{x} as a whole.
+#'
+#' * `prep_snv()`: the standard normal variate, \eqn{(x - \bar{x}) / s_x}.
+#' * `prep_detrend()`: the residual from a least squares polynomial in the
+#'   axis. For Barnes's method, put `prep_snv()` before it.
+#' * `prep_msc()`: multiplicative scatter correction. It fits
+#'   \eqn{x = a + b r + e} to the reference \eqn{r}, and gives \eqn{(x - a) / b}.
+#' * `prep_emsc()`: the same, with a polynomial and any `interferents` in place
+#'   of \eqn{a}.
+#' * `prep_normalize()`: \eqn{x} over its size.
+#' * `prep_pqn()`: probabilistic quotient normalisation, \eqn{x} over the median
+#'   of \eqn{x / r}, where \eqn{r} holds the training columns' medians. Missing
+#'   cells and zeros of \eqn{r} do not count. For Dieterle's full method, put
+#'   `prep_normalize("sum")` before it.
+#'
+#' A row that would be divided by zero, such as a flat one, is an error.
+#'
+#' @param order Whole number from 0 to 10: the polynomial's degree.
+#' @param reference `NULL` to learn the training rows' mean, or a numeric
+#'   vector: a fixed spectrum, as it would reach this step.
+#' @param interferents `NULL`, or a numeric vector or matrix with a row for
+#'   each spectrum to remove.
+#' @param method String: the size to divide by. `"length"` is Euclidean,
+#'   `"sum"` adds the absolute values, and `"max"` takes the largest of them.
+#' @param axis `NULL`, or a numeric vector with each column's wavelength,
+#'   rising or falling; see [prep_fit()].
+#' @param ... Must be empty.
+#' @return A step, of class `briskpls_step`. Its element `learns` tells whether
+#'   it learns from rows.
+#' @references
+#' Barnes, R. J., Dhanoa, M. S. and Lister, S. J. (1989). *Applied
+#' Spectroscopy* 43, 772-777. Martens, H. and Stark, E. (1991). *Journal of
+#' Pharmaceutical and Biomedical Analysis* 9, 625-635. Dieterle, F. and others
+#' (2006). *Analytical Chemistry* 78, 4281-4290.
+#' @examples
+#' plot(prep_fit(prep_emsc(), tecator$spectra))
+#' plsreg(fat ~ spectra, tecator, prep = list(prep_snv(), prep_detrend()))
+#' @export
+prep_snv <- function(...) {
+  check_dots(...)
+  new_step("snv", "SNV", order = 0L)
+}
+
+#' @rdname prep_snv
+#' @export
+prep_detrend <- function(order = 2, axis = NULL, ...) {
+  check_dots(...)
+  order <- check_count(order, "order", 0, 10)
+  new_step("detrend", paste("detrending of order", order), order = order, axis = axis)
+}
+
+#' @rdname prep_snv
+#' @export
+prep_msc <- function(reference = NULL, ...) {
+  check_dots(...)
+  scatter_step("MSC", 0L, reference, NULL, NULL)
+}
+
+#' @rdname prep_snv
+#' @export
+prep_emsc <- function(order = 2, reference = NULL, interferents = NULL, axis = NULL, ...) {
+  check_dots(...)
+  order <- check_count(order, "order", 0, 10)
+  scatter_step(paste("EMSC of order", order), order, reference, interferents, axis)
+}
+
+#' @rdname prep_snv
+#' @export
+prep_normalize <- function(method = "length", ...) {
+  check_dots(...)
+  check_choice(method, "method", c("length", "sum", "max"))
+  new_step("normalize", paste("normalisation to unit", method), method = method)
+}
+
+#' @rdname prep_snv
+#' @export
+prep_pqn <- function(...) {
+  check_dots(...)
+  new_step("pqn", "PQN", learns = TRUE, gaps = "pass")
+}
+
+# Given spectra, one in each column.
+spectra_argument <- function(spectra, name) {
+  if (is.null(spectra)) {
+    return(NULL)
+  }
+  spectra <- if (is.null(dim(spectra))) cbind(spectra) else t(spectra)
+  if (!is.numeric(spectra) || !all(is.finite(spectra))) {
+    stop_input("`", name, "` must hold finite numbers only.")
+  }
+  unname(spectra) + 0
+}
+
+scatter_step <- function(label, order, reference, interferents, axis) {
+  new_step(
+    "scatter",
+    label,
+    order = order,
+    reference = spectra_argument(reference, "reference"),
+    interferents = spectra_argument(interferents, "interferents"),
+    learns = is.null(reference),
+    axis = axis
+  )
+}
+
+# Sets `basis` to orthonormal polynomials in the axis.
+prepare_trend <- function(step, axis) {
+  values <- axis$values
+  needed <- step$order + 2L + NCOL(step$interferents) * !is.null(step$interferents)
+  if (length(unique(values)) < needed) {
+    stop_input(sprintf(
+      "%s needs at least %d columns, not %d.",
+      step$label,
+      needed,
+      length(unique(values))
+    ))
+  }
+  position <- (values - mean(range(values))) / diff(range(values)) * 2
+  step$basis <- qr.Q(qr(outer(position, 0:step$order, `^`), tol = 0))
+  step
+}
+
+# Stops at the first row whose divisor is not above rounding error.
+check_divisors <- function(divisors, rounding, step, origin, fault = "is flat") {
+  bad <- which(abs(divisors) <= rounding)
+  if (length(bad) > 0L) {
+    stop_input(
+      sprintf(
+        "Row %d %s, so %s would divide by zero.",
+        origin$rows[bad[1L]] %||% bad[1L],
+        fault,
+        step$label
+      ),
+      hint = "Leave that row out."
+    )
+  }
+  divisors
+}
+
+adjust_rows <- function(x, divisors, amounts = NULL, basis = NULL, added = NULL) {
+  .Call(ffi_adjust_rows, x, amounts, basis, if (!is.null(divisors)) 1 / divisors, added, runtime())
+}
+
+apply_snv <- function(step, x, origin) {
+  levels <- affine(x, NULL, step$basis)
+  lengths <- .Call(ffi_measure_rows, x, levels, step$basis, "length", runtime())
+  check_divisors(lengths, 1e-12 * abs(levels), step, origin)
+  adjust_rows(x, lengths / sqrt(ncol(x) - 1), levels, step$basis)
+}
+
+apply_detrend <- function(step, x, origin) {
+  adjust_rows(x, NULL, affine(x, NULL, step$basis), step$basis)
+}
+
+prepare_scatter <- function(step, axis) {
+  for (name in c("reference", "interferents")) {
+    given <- if (name == "reference") length(step[[name]]) else NROW(step[[name]])
+    if (!is.null(step[[name]]) && given != length(axis$values)) {
+      stop_input(sprintf(
+        "`%s` has %d values, but the spectra have %d.",
+        name,
+        given,
+        length(axis$values)
+      ))
+    }
+  }
+  step <- prepare_trend(step, axis)
+  step$trend <- cbind(step$basis, step$interferents)
+  if (step$learns) step else with_reference(step, c(step$reference))
+}
+
+# The last vector of `basis` is the part of the reference that the trend lacks, and
+# `reference_amount` is the reference's own amount of it.
+with_reference <- function(step, reference) {
+  factors <- qr(cbind(step$trend, reference), tol = 1e-12)
+  terms <- ncol(step$trend) + 1L
+  if (factors$rank < terms) {
+    stop_input(
+      step$label,
+      " cannot tell the reference spectrum from the trend and interferents that it removes.",
+      hint = "Do not centre the columns first; or give `reference`."
+    )
+  }
+  step$basis <- qr.Q(factors)
+  step$reference <- reference
+  step$reference_amount <- factors$qr[terms, terms]
+  step
+}
+
+summarize_columns <- function(x, weights, lesson, offset = 0) {
+  .Call(ffi_summarize_columns, x, offset, weights, lesson, runtime())
+}
+
+learn_scatter <- function(step, x, weights) {
+  with_reference(step, summarize_columns(x, weights, "mean"))
+}
+
+apply_scatter <- function(step, x, origin) {
+  amounts <- affine(x, NULL, step$basis)
+  own <- check_divisors(amounts[, ncol(amounts)], 1e-12 * rowSums(abs(amounts)), step, origin)
+  adjust_rows(x, own / step$reference_amount, amounts, step$basis, step$reference)
+}
+
+apply_normalize <- function(step, x, origin) {
+  sizes <- .Call(ffi_measure_rows, x, NULL, NULL, step$method, runtime())
+  is_empty <- which(sizes == 0)
+  sizes[is_empty] <- rowSums(x[is_empty, , drop = FALSE])
+  adjust_rows(x, check_divisors(sizes, 0, step, origin, "is all zeros"))
+}
+
+learn_pqn <- function(step, x, weights) {
+  step$reference <- summarize_columns(x, weights, "median")
+  if (!any(step$reference != 0, na.rm = TRUE)) {
+    stop_input("PQN has no reference, since the median of every column is zero.")
+  }
+  step
+}
+
+apply_pqn <- function(step, x, origin) {
+  quotients <- .Call(ffi_median_quotients, x, step$reference, runtime())
+  adjust_rows(x, check_divisors(pmax(quotients, 0), 0, step, origin, "is mostly zero or less"))
+}

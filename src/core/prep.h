@@ -1,0 +1,66 @@
+/* The arithmetic of preprocessing. Matrices that are written have x's shape, and NaN
+ * stands for a missing cell. */
+#ifndef BRISKPLS_PREP_H
+#define BRISKPLS_PREP_H
+
+#include "context.h"
+
+/* The part amounts * basis' of x, such as each row's level or trend. It may be empty. */
+typedef struct {
+  block amounts; /* rows x terms */
+  block basis;   /* columns x terms */
+} row_trend;
+
+typedef enum { SIZE_LENGTH, SIZE_SUM, SIZE_MAX_ABS } row_size;
+
+/* Each row's Euclidean length, sum of absolute values or largest one, less its trend. */
+void measure_rows(const context *ctx, block x, row_trend trend, row_size kind, double *sizes);
+
+/* out[i, j] = (x[i, j] - trend) * factors[i] + added[j]; either vector may be NULL. */
+void adjust_rows(const context *ctx, block x, row_trend trend, const double *factors,
+                 const double *added, double *out);
+
+/* Each row's median of x / reference, over the cells present whose reference is not 0. */
+void median_quotients(const context *ctx, block x, const double *reference, double *quotients);
+
+/* Output column j is a weighted sum of `width` columns from starts[j] on. */
+typedef struct {
+  size_t width;
+  const int *starts;
+  double *weights; /* width x columns */
+} row_filter;
+
+/* Sets the weights that give derivative `deriv`, at axis[j], of the least squares
+ * polynomial through window j. Each window must hold more than `order` distinct positions. */
+void design_polynomial_filter(const context *ctx, const double *axis, size_t columns, size_t order,
+                              size_t deriv, const row_filter *filter);
+
+void filter_rows(const context *ctx, block x, const row_filter *filter, double *out);
+
+/* Takes away Eilers and Boelens's baseline. Returns false if it cannot be solved for. */
+bool remove_baseline(const context *ctx, block x, double smoothness, double asymmetry,
+                     size_t rounds, double *out);
+
+typedef enum { LEARN_MEAN, LEARN_MEDIAN, LEARN_MINIMUM, LEARN_LOG_MEAN, LEARN_POWER } column_lesson;
+
+/* One value for each column of x + offset, from the rows of positive weight (NULL for ones).
+ * Only the mean needs complete columns. The last two pass over cells that are not positive. */
+void summarize_columns(const context *ctx, block x, double offset, const double *weights,
+                       column_lesson lesson, double *values);
+
+/* Box-Cox of x + offset, with a power and a mean logarithm m for each column:
+ * (exp(power (log x - m)) - 1) / power * scale + level. Cells not positive become -Inf. */
+typedef struct {
+  double offset;
+  const double *powers;
+  const double *log_means;
+  const double *scales;
+  const double *levels;
+} power_transform;
+
+void transform_cells(const context *ctx, block x, const power_transform *transform, double *out);
+
+/* Replaces missing cells by their column's fill. */
+void fill_cells(const context *ctx, block x, const double *fills, double *out);
+
+#endif

@@ -1,0 +1,19 @@
+/* Order statistics in linear time. */
+#ifndef BRISKPLS_SELECT_H
+#define BRISKPLS_SELECT_H
+
+#include <stddef.h>
+
+typedef struct {
+  double value; /* not NaN */
+  double weight;
+} weighted;
+
+/* The least value at or below which lies at least `target` of the weight. Reorders the
+ * items, of which there must be one or more. */
+double select_value(weighted *items, size_t count, double target);
+
+/* With equal weights the ordinary median; NaN for no items. Reorders them. */
+double weighted_median(weighted *items, size_t count);
+
+#endif
