@@ -27,7 +27,8 @@
 #' @export
 x_scores <- function(fit, newdata = NULL, ncomp = NULL, ...) {
   check_dots(...)
-  ncomp <- check_ncomp(check_model(fit), ncomp)
+  fit <- shown_model(fit)
+  ncomp <- check_ncomp(fit, ncomp)
   if (is.null(newdata)) {
     labels <- row_labels(training_rows(fit, "`x_scores()` without `newdata`"))
     return(by_component(fit$components$scores, fit, ncomp, 1, labels))
@@ -46,12 +47,13 @@ by_component <- function(values, fit, ncomp, power, row_names) {
   kept <- seq_len(ncomp)
   values <- first_columns(values, ncomp) *
     rep(fit$components$sizes[kept]^power, each = nrow(values))
-  dimnames(values) <- list(row_names, sprintf("comp%d", kept))
+  dimnames(values) <- list(row_names, component_names(fit, kept))
   values
 }
 
 by_variable <- function(fit, ncomp, power, part) {
-  ncomp <- check_ncomp(check_model(fit), ncomp)
+  fit <- refuse_models(shown_model(fit), "A predictor's loading or weight", "kernel")
+  ncomp <- check_ncomp(fit, ncomp)
   by_component(part(fit$components), fit, ncomp, power, predictor_names(fit))
 }
 
@@ -77,11 +79,11 @@ x_rotations <- function(fit, ncomp = NULL, ...) {
 }
 
 # The rotations are the weights times a triangular matrix with a positive diagonal.
-unit_weights <- function(components) {
-  if (!is.null(components$x_weights) || ncol(components$rotations) == 0L) {
-    return(components$x_weights %||% components$rotations)
+unit_weights <- function(components, ncomp = length(components$sizes)) {
+  if (!is.null(components$x_weights) || ncomp == 0L) {
+    return(first_columns(components$x_weights %||% components$rotations, ncomp))
   }
-  factors <- qr(components$rotations, tol = 0)
+  factors <- qr(first_columns(components$rotations, ncomp), tol = 0)
   signs <- ifelse(diag(qr.R(factors)) < 0, -1, 1)
   qr.Q(factors) * (components$x_factor > 0) * rep(signs, each = nrow(components$rotations))
 }
@@ -90,7 +92,8 @@ unit_weights <- function(components) {
 #' @export
 y_loadings <- function(fit, ncomp = NULL, ...) {
   check_dots(...)
-  ncomp <- check_ncomp(check_model(fit), ncomp)
+  fit <- shown_model(fit)
+  ncomp <- check_ncomp(fit, ncomp)
   by_component(fit$components$y_loadings * fit$components$y_factor, fit, ncomp, -1, fit$responses)
 }
 
@@ -98,12 +101,19 @@ y_loadings <- function(fit, ncomp = NULL, ...) {
 #' @export
 y_scores <- function(fit, ncomp = NULL, ...) {
   check_dots(...)
-  ncomp <- check_ncomp(check_model(fit), ncomp)
-  data <- training_rows(fit, "`y_scores()`")
+  fit <- shown_model(fit)
+  ncomp <- check_ncomp(fit, ncomp)
+  data <- training_rows(refuse_models(fit, "`y_scores()`", "mixed"), "`y_scores()`")
   components <- fit$components
   loadings <- first_columns(components$y_loadings, ncomp) * components$y_factor
   overlap <- crossprod(loadings)
   scores <- affine(data$y, components$y_center, loadings * components$y_factor) -
     first_columns(components$scores, ncomp) %*% (overlap * upper.tri(overlap))
-  by_component(scores / rep(diag(overlap), each = fit$n), fit, ncomp, 1, row_labels(data))
+  by_component(
+    scores * rep(ifelse(diag(overlap) > 0, 1 / diag(overlap), 0), each = fit$n),
+    fit,
+    ncomp,
+    1,
+    row_labels(data)
+  )
 }

@@ -100,3 +100,15 @@ check_memory <- function(cells, what, hint) {
 }
 
 `%||%` <- function(value, default) if (is.null(value)) default else value
+
+require_package <- function(package, user) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    stop_input(
+      user,
+      " needs the package ",
+      package,
+      ".",
+      hint = paste0("Run `install.packages(\"", package, "\")`.")
+    )
+  }
+}

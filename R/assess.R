@@ -6,7 +6,10 @@
 #'   weights.
 #' @param y The observed responses: a numeric vector, matrix or data frame.
 #'   `NULL` takes them from `newdata`. Several are matched by name.
-#' @return A data frame with a row for each `response`. Rows that lack an
+#' @param ... For [plsreg_mixed()], `random` and `new_groups`. Otherwise it must
+#'   be empty.
+#' @return For a class model, see [confusion_matrix()]. Otherwise a data frame
+#'   with a row for each `response`. Rows that lack an
 #'   observed or a predicted value do not count.
 #' * `n`: the rows assessed.
 #' * `rmse`, `mae`: the root mean squared and the mean absolute error.
@@ -20,32 +23,41 @@
 #' assess(fit, tecator[173:215, ])
 #' @export
 assess <- function(fit, newdata = NULL, y = NULL, ncomp = NULL, ...) {
-  check_dots(...)
   ncomp <- check_ncomp(check_model(fit), ncomp)
+  if (fit$spec$model != "mixed" || is.null(newdata)) {
+    check_dots(...)
+  }
+  if (fit$spec$model == "class") {
+    return(assess_classes(fit, newdata, y, ncomp)$figures)
+  }
   if (is.null(newdata)) {
-    if (!is.null(y)) {
-      stop_input("`y` needs `newdata`.")
-    }
+    check_no_response(y)
     data <- training_rows(fit, "`assess()` without `newdata`")
     return(error_table(data$y, training_predictions(fit, ncomp, "cv"), data$weights))
   }
-  predicted <- predict_matrix(fit, new_rows(fit, newdata), ncomp)
-  observed <- new_response(fit, newdata, y, nrow(predicted)) %||% stop_unobserved(fit)
+  predicted <- as.matrix(predict(fit, newdata, ncomp = ncomp, ...))
+  observed <- new_response(fit, newdata, y, nrow(predicted)) %||% stop_unobserved(fit$responses)
   error_table(observed, predicted)
 }
 
-stop_unobserved <- function(fit) {
+check_no_response <- function(y) {
+  if (!is.null(y)) {
+    stop_input("`y` needs `newdata`.")
+  }
+}
+
+stop_unobserved <- function(responses) {
   stop_input(
     "`newdata` does not hold the response ",
-    listed(quoted(fit$responses)),
+    listed(quoted(responses)),
     ".",
     hint = "Give the observed values as `y`."
   )
 }
 
 # The response's columns as `newdata` holds them, or NULL if it does not.
-response_in <- function(fit, newdata) {
-  names <- if (is.null(fit$formula)) fit$responses else all.vars(fit$formula[[2L]])
+response_in <- function(fit, newdata, responses = fit$responses) {
+  names <- if (is.null(fit$formula)) responses else all.vars(fit$formula[[2L]])
   if (!is.list(newdata) || !all(names %in% names(newdata))) {
     return(NULL)
   }
@@ -62,22 +74,27 @@ new_response <- function(fit, newdata, y, rows) {
   if (is.null(y)) {
     return(NULL)
   }
-  q <- length(fit$responses)
+  observed <- match_responses(y, fit$responses, rows)
+  if (nrow(observed) != rows) {
+    stop_input("`newdata` has ", counted(rows, "row"), ", but `y` has ", nrow(observed), ".")
+  }
+  check_not_infinite(observed, "y")
+  observed
+}
+
+match_responses <- function(y, responses, rows) {
+  q <- length(responses)
   if (rows == 1L && q > 1L && is.atomic(y) && is.null(dim(y))) {
     y <- t(y)
   }
   is_named <- is.list(y) || !is.null(colnames(y))
   observed <- as_response(y)
-  has_names <- !identical(fit$responses, paste0("y", seq_len(q)))
+  has_names <- !identical(responses, paste0("y", seq_len(q)))
   if (is_named && has_names && ncol(observed) > 1L) {
-    observed <- observed[, match_names(fit$responses, colnames(observed), "y"), drop = FALSE]
+    observed <- observed[, match_names(responses, colnames(observed), "y"), drop = FALSE]
   }
   check_width(ncol(observed), q, "y")
-  if (nrow(observed) != rows) {
-    stop_input("`newdata` has ", counted(rows, "row"), ", but `y` has ", nrow(observed), ".")
-  }
-  check_not_infinite(observed, "y")
-  colnames(observed) <- fit$responses
+  colnames(observed) <- responses
   observed
 }
 

@@ -11,6 +11,6 @@
 #' message one of class `briskpls_message`.
 #' @useDynLib briskpls, .registration = TRUE
 #' @importFrom rlang enquo
-#' @importFrom stats coef fitted nobs predict residuals update
+#' @importFrom stats anova coef confint fitted formula model.frame nobs predict residuals update vcov
 #' @keywords internal
 "_PACKAGE"

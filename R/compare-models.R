@@ -100,7 +100,7 @@ with_reference_groups <- function(data, reference, name) {
   same <- function(field) identical(unname(data[[field]]), unname(reference[[field]]))
   declares_groups <- !is.null(data$groups) && !isTRUE(data$found_replicates)
   differs <- c(
-    "rows or responses" = !same("y"),
+    "rows or responses" = !same("y") || is.null(data$classes) != is.null(reference$classes),
     weights = !same("weights"),
     groups = declares_groups && !same("groups")
   )
@@ -122,12 +122,18 @@ with_reference_groups <- function(data, reference, name) {
 pooled_curve <- function(fit, pooling) {
   pooled <- function(sums) c(matrix(sums, nrow(sums)) %*% pooling)
   press <- pooled(fit$validation$errors$by_response)
-  data.frame(
+  curve <- data.frame(
     ncomp = seq_along(press) - 1L,
-    rmse = sqrt(pooled(training_ss(fit$data, fit$components)) / fit$n),
+    rmse = sqrt(pooled(model_ss(fit)) / fit$n),
     rmsecv = sqrt(press / count_predicted(fit)),
     q2 = 1 - press / pooled(fit$validation$ss)[1L]
   )
+  curve$balanced_accuracy <- component_table(fit)$balanced_accuracy
+  curve
+}
+
+compared_error <- function(table) {
+  if (is.null(table$balanced_accuracy)) table$rmsecv else 1 - table$balanced_accuracy
 }
 
 #' @export
@@ -135,7 +141,7 @@ print.briskpls_comparison <- function(x, digits = 4, ...) {
   table <- structure(as.data.frame(x), names = column_headings(names(x)))
   if (!is.null(attr(x, "folds"))) {
     writeLines(paste("Models on the same folds:", attr(x, "folds")))
-    table[[" "]] <- ifelse(x$rmsecv == min(x$rmsecv, Inf), "<- least error", "")
+    table[[" "]] <- ifelse(compared_error(x) == min(compared_error(x), Inf), "<- least error", "")
   }
   print(table, digits = digits, row.names = FALSE, ...)
   invisible(x)
@@ -151,26 +157,35 @@ plot.briskpls_comparison <- function(x, ...) {
   )
   colours <- series_colours(nrow(x))
   symbols <- series_symbols(nrow(x))
+  errors <- compared_error(x)
+  measure <- if (is.null(x$balanced_accuracy)) "RMSECV" else "Balanced error rate"
   by_count <- function() {
-    open_panel(table$ncomp, c(0, table$rmsecv), "Error by count", "Components", "RMSECV", FALSE)
+    open_panel(
+      table$ncomp,
+      c(0, compared_error(table)),
+      "Error by count",
+      "Components",
+      measure,
+      FALSE
+    )
     count_axis(unique(table$ncomp))
     for (k in seq_along(curves)) {
-      graphics::lines(curves[[k]]$ncomp, curves[[k]]$rmsecv, col = colours[k], lwd = 1.5)
+      graphics::lines(curves[[k]]$ncomp, compared_error(curves[[k]]), col = colours[k], lwd = 1.5)
     }
-    graphics::points(x$ncomp, x$rmsecv, col = colours, pch = symbols, cex = 1.3)
+    graphics::points(x$ncomp, errors, col = colours, pch = symbols, cex = 1.3)
   }
   at_kept <- function() {
-    places <- rank(-x$rmsecv, ties.method = "last")
+    places <- rank(-errors, ties.method = "last")
     open_panel(
-      c(0, x$rmsecv),
+      c(0, errors),
       c(0.5, nrow(x) + 0.8),
       "At the count kept",
-      "RMSECV",
+      measure,
       "",
       y_axis = FALSE
     )
-    graphics::segments(0, places, x$rmsecv, places, col = colours, lwd = 2)
-    graphics::points(x$rmsecv, places, col = colours, pch = symbols, cex = 1.3)
+    graphics::segments(0, places, errors, places, col = colours, lwd = 2)
+    graphics::points(errors, places, col = colours, pch = symbols, cex = 1.3)
     labels <- sprintf("%s (%d)", shortened(x$model, 50L), x$ncomp)
     room <- graphics::par("pin") * c(0.9, 0.7 / (nrow(x) + 1) / graphics::par("csi"))
     graphics::text(

@@ -23,7 +23,8 @@
 #' * `q2h`: \eqn{1 - PRESS_h / SS_{h-1}}, what component \eqn{h} adds.
 #'
 #' `by_response = TRUE` adds `response`. Repeated folds add `press_sd` to the
-#' pooled table: the standard deviation of PRESS over the repeats.
+#' pooled table: the standard deviation of PRESS over the repeats. A class
+#' model's figures are of its indicators, and it adds `balanced_accuracy`.
 #' @examples
 #' fit <- plsreg(octane ~ ., cornell, max_ncomp = 4)
 #' component_table(fit)
@@ -38,7 +39,7 @@ component_table <- function(fit, by_response = FALSE, q2h = "refit", ...) {
     fit <- with_residual_errors(fit)
   }
   q <- length(fit$responses)
-  ss <- fit[["ss"]] %||% training_ss(fit$data, fit$components)
+  ss <- model_ss(fit)
   counts <- nrow(ss)
   pooling <- response_pooling(fit$components)
   columns <- if (by_response) seq_len(q) else q + 1L
@@ -70,8 +71,11 @@ component_table <- function(fit, by_response = FALSE, q2h = "refit", ...) {
     }
     table$press <- c(pick(validation$errors$by_response))
     table$rmsecv <- sqrt(table$press / count_predicted(fit))
-    table$q2 <- values("min", "q2")
-    table$q2h <- values(if (is_residual) "q2_residual" else "min", "q2h")
+    table$q2 <- values("q2", "q2")
+    table$q2h <- values(if (is_residual) "q2_residual" else "q2", "q2h")
+    if (!is.null(validation$class_errors) && !by_response) {
+      table$balanced_accuracy <- 1 - c(validation$class_errors$by_response)
+    }
     if (validation$plan$repeats > 1L && !by_response) {
       table$press_sd <- apply(validation$errors$by_repeat, 1L, stats::sd)
     }
@@ -82,10 +86,15 @@ component_table <- function(fit, by_response = FALSE, q2h = "refit", ...) {
   table
 }
 
+model_ss <- function(fit) fit[["ss"]] %||% training_ss(fit$data, fit$components)
+
 # The weight of the rows that validation predicts.
 count_predicted <- function(fit) {
+  if (is.null(fit$data)) {
+    return(fit$validation$predicted)
+  }
   rows <- predicted_rows(fit$validation$plan)
-  fit$validation[["predicted"]] %||% if (is.null(rows)) fit$n else sum(row_weights(fit$data)[rows])
+  if (is.null(rows)) fit$n else sum(row_weights(fit$data)[rows])
 }
 
 row_weights <- function(data) data$weights %||% rep(1, nrow(data$y))
@@ -129,6 +138,9 @@ choose_ncomp <- function(fit, select = NULL, q2_limit = NULL, ...) {
   check_model(fit)
   select <- check_choice(select %||% fit$spec$select, "select", selection_rules)
   q2_limit <- check_number(q2_limit %||% fit$spec$q2_limit, "q2_limit", below = 1)
+  if (select == "one_se" && isTRUE(fit$spec$is_summary)) {
+    stop_without_rows("`select = \"one_se\"`")
+  }
   fit <- if (select == "q2_residual") with_residual_errors(fit) else validated(fit)
   apply_rule(fit$validation, select, q2_limit)$ncomp
 }

@@ -1,6 +1,12 @@
 # A model in words: what it is, how it was validated, and why its count was kept.
 
-model_titles <- c(pls = "PLS regression")
+model_titles <- c(
+  pls = "PLS regression",
+  pcr = "principal component regression",
+  kernel = "kernel PLS",
+  mixed = "PLS with variance components",
+  class = "PLS discriminant analysis"
+)
 
 describe_model <- function(fit) {
   spec <- fit$spec
@@ -8,10 +14,14 @@ describe_model <- function(fit) {
   gaps <- if (isTRUE(fit$data$has_gaps)) ", with missing cells estimated"
   c(
     paste0(
-      model_titles[[spec$model]],
+      sub("^(.)", "\\U\\1", model_titles[[spec$model]], perl = TRUE),
       if (spec$method == "simpls") " (SIMPLS)",
       " of ",
-      listed(fit$responses),
+      if (is.null(fit$classes)) {
+        listed(fit$responses)
+      } else {
+        paste0(fit$classes$name, " (", listed(fit$classes$levels), ")")
+      },
       " on ",
       counted(fit$blueprint$width, "predictor"),
       ", ",
@@ -30,7 +40,11 @@ describe_model <- function(fit) {
       scaling[[spec$scale]],
       if (spec$scale_y != spec$scale) paste0(" (y: ", scaling[[spec$scale_y]], ")")
     ),
-    describe_validation(fit)
+    if (spec$model == "kernel") describe_kernel(fit),
+    if (spec$model == "mixed") describe_variances(fit),
+    describe_opls(fit),
+    describe_validation(fit),
+    describe_question(fit)
   )
 }
 
@@ -38,20 +52,24 @@ describe_validation <- function(fit) {
   if (is.null(fit$validation)) {
     return("Validation: none; give `cv`, or leave out `ncomp`, to see how well it predicts")
   }
-  groups <- if (!is.null(fit$data$groups)) counted(max(fit$data$groups), "group")
   paste0(
     "Validation: ",
     fit$validation$plan$label,
-    if (isTRUE(fit$data$found_replicates)) {
-      paste0(
-        ". Some rows look like replicates, so rows with the same response were kept together (",
-        groups,
-        "); give `groups` or `cv` to decide yourself"
-      )
-    } else if (!is.null(groups)) {
-      paste0(", keeping ", groups, " whole")
-    }
+    fit$validation$plan$grouping %||% describe_grouping(fit)
   )
+}
+
+describe_grouping <- function(fit) {
+  groups <- if (!is.null(fit$data$groups)) counted(max(fit$data$groups), "group")
+  if (isTRUE(fit$data$found_replicates)) {
+    sprintf(
+      ". Some rows look like replicates, so %s were kept together (%s); give `groups` or `cv` to decide yourself",
+      if (is.null(fit$classes)) "rows with the same response" else "they",
+      groups
+    )
+  } else if (!is.null(groups)) {
+    paste0(", keeping ", groups, " whole")
+  }
 }
 
 reason_for_count <- function(fit) {
@@ -59,10 +77,14 @@ reason_for_count <- function(fit) {
   if (!is.null(fit$spec$ncomp)) {
     return(if (fit$ncomp < fit$spec$ncomp) "the data allow no more" else "set by `ncomp`")
   }
+  least <- paste(
+    "the least cross-validated",
+    if (is.null(fit$classes)) "error" else "balanced error rate"
+  )
   reason <- switch(
     fit$spec$select,
-    min = paste("the least cross-validated error of counts 0 to", top),
-    one_se = "the fewest within one standard error of the least cross-validated error",
+    min = paste(least, "of counts 0 to", top),
+    one_se = paste("the fewest within one standard error of", least),
     if (fit$ncomp == top) {
       "every component computed reaches the Q2h limit"
     } else {
@@ -76,12 +98,14 @@ describe_choice <- function(fit) {
   kept <- paste0(
     "Kept ",
     counted(fit$ncomp, "component"),
-    if (fit$ncomp == 0L) " (the mean)",
+    if (fit$ncomp == 0L && is.null(fit$classes)) " (the mean)",
     ": ",
     reason_for_count(fit),
     "."
   )
-  pooled <- if (length(fit$responses) > 1L) "Figures are pooled over the responses."
+  pooled <- if (length(fit$responses) > 1L && is.null(fit$classes)) {
+    "Figures are pooled over the responses."
+  }
   if (is.null(fit$validation)) {
     return(c(kept, pooled))
   }

@@ -1,7 +1,7 @@
 # The way into the C engine. A "run" holds, for each split and variant of y, the test
 # rows' `scores`, the `loadings` and `means` that turn them into predictions, and how many
-# components were `extracted`. `want` may add the first split's "components" or every
-# split's "coefficients".
+# components were `extracted`. `want` may add the first split's "components", every
+# split's "coefficients", or the test rows' "x_residuals".
 
 check_status <- function(status) {
   if (status != 0L) {
@@ -22,7 +22,17 @@ run_engine <- function(x, data, spec, splits, ncomp, want, progress) {
 
 # Whether something before the engine learns from rows, and so differs between folds.
 learns_before_engine <- function(data, spec) {
-  !is.null(data$relearn) || length(steps_left(data$prep)) > 0L
+  !is.null(data$relearn) ||
+    length(steps_left(data$prep)) > 0L ||
+    spec$model %in% c("kernel", "mixed")
+}
+
+split_weights <- function(data, split) training_counts(split, nrow(data$y)) * row_weights(data)
+
+column_scales <- function(x, weights, spec) {
+  scales <- .Call(ffi_column_scales, x, weights, spec, runtime())
+  check_status(scales$status)
+  scales
 }
 
 # `x` for every row, as learnt from the training rows of a single split, and the learnt `prep`.
@@ -38,7 +48,7 @@ learn_x <- function(data, spec, split) {
     steps_left(data$prep),
     data$rows,
     TRUE,
-    counts * row_weights(data)
+    split_weights(data, split)
   )
   list(x = learnt$x, prep = learnt$chain)
 }
@@ -57,12 +67,13 @@ fit_splits <- function(data, spec, splits, ncomp, want = "scores", progress = NU
   if (!learns_before_engine(data, spec)) {
     return(run_engine(data$x, data, spec, splits, ncomp, want, progress))
   }
+  run_split <- switch(spec$model, kernel = run_kernel_split, mixed = run_mixed_split, run_engine)
   runs <- lapply(seq_len(count), function(index) {
     split <- split_at(splits, index)
     learnt <- learn_x(data, spec, split)
     own_want <- if (want == "components" && index > 1L) "scores" else want
     step <- progress_step(progress, index, count)
-    run <- run_engine(learnt$x, data, spec, split, ncomp, own_want, step)
+    run <- run_split(learnt$x, data, spec, split, ncomp, own_want, step)
     if (!is.null(step)) {
       step(1)
     }
@@ -83,7 +94,15 @@ bind_along <- function(arrays, along) {
 # Joins the runs of single splits; the first gives what there is only one of.
 bind_runs <- function(runs) {
   run <- runs[[1L]]
-  split_dimension <- c(scores = 1L, loadings = 3L, means = 2L, extracted = 1L, coefficients = 3L)
+  split_dimension <- c(
+    scores = 1L,
+    loadings = 3L,
+    means = 2L,
+    extracted = 1L,
+    coefficients = 3L,
+    x_residuals = 1L,
+    offsets = 1L
+  )
   for (name in names(split_dimension)) {
     if (!is.null(run[[name]])) {
       run[[name]] <- bind_along(lapply(runs, `[[`, name), split_dimension[[name]])
@@ -105,7 +124,8 @@ held_out_part <- function(run, splits, index, ncomp, repeats = 1L, skip = 0L) {
     repeats = repeats,
     scores = scores,
     loadings = run$loadings[, seq_len(ncomp), index, , drop = FALSE],
-    means = run$means[, index, , drop = FALSE]
+    means = run$means[, index, , drop = FALSE],
+    offsets = run$offsets[skip + seq_along(splits$test)]
   )
 }
 
@@ -122,7 +142,7 @@ held_out_predictions <- function(held_out, ncomp) {
     },
     numeric(length(split))
   )
-  matrix(predictions, length(split))
+  matrix(predictions, length(split)) + (held_out$offsets %||% 0)
 }
 
 # Averages values for each test row over the repeats; NA for rows that are never tested.

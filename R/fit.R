@@ -2,6 +2,16 @@
 
 model_format <- 1L
 
+fitters <- c(
+  pls = "plsreg",
+  pcr = "pcreg",
+  kernel = "plsreg_kernel",
+  mixed = "plsreg_mixed",
+  class = "plsclass"
+)
+
+pls_methods <- c("auto", "nipals", "simpls")
+
 as_scaling <- function(value, name) {
   if (identical(value, "pareto")) {
     return(value)
@@ -24,9 +34,9 @@ new_spec <- function(model, method, given, ...) {
     q2_limit = check_number(given$q2_limit, "q2_limit", below = 1),
     cv = as_scheme(given$cv),
     prep = as_steps(given$prep),
-    center = check_flag(given$center, "center"),
+    center = if (model %in% c("class", "mixed")) TRUE else check_flag(given$center, "center"),
     scale = as_scaling(given$scale, "scale"),
-    scale_y = as_scaling(given$scale_y, "scale_y"),
+    scale_y = as_scaling(if (model == "mixed") given$scale else given$scale_y, "scale_y"),
     na_action = check_choice(given$na_action, "na_action", c("fail", "omit", "estimate")),
     ...
   )
@@ -38,10 +48,13 @@ new_spec <- function(model, method, given, ...) {
 
 # Missing cells can only be passed over by classical deflation.
 allow_gaps <- function(spec, data) {
-  if (isTRUE(data$has_gaps) && !spec$method %in% c("auto", "nipals")) {
+  if (
+    isTRUE(data$has_gaps) &&
+      !(spec$method %in% c("auto", "nipals") && spec$model %in% c("pls", "class"))
+  ) {
     stop_input(
       "`na_action = \"estimate\"` needs NIPALS, which this model does not use.",
-      hint = "Use `plsreg()` with its default `method`, or `na_action = \"omit\"`."
+      hint = "Use `prep = prep_impute()`, `na_action = \"omit\"`, or `plsreg()` with its default `method`."
     )
   }
   if (isTRUE(data$has_gaps)) {
@@ -79,7 +92,7 @@ slopes_at <- function(components, ncomp) {
 }
 
 # Fits, validates if there is a plan, and chooses the count.
-train_model <- function(data, spec, plan, progress = NULL) {
+fit_components <- function(data, spec, plan, progress) {
   if (is.null(plan)) {
     run <- fit_splits(
       data,
@@ -93,24 +106,43 @@ train_model <- function(data, spec, plan, progress = NULL) {
   } else {
     result <- validate(data, spec, plan, progress)
   }
-  components <- result$components
-  extracted <- length(components$sizes)
-  components$exhausted <- isTRUE(components$exhausted) || extracted >= count_limit(data, spec)
-  ncomp <- min(
-    spec$ncomp %||% apply_rule(result$validation, spec$select, spec$q2_limit)$ncomp,
-    extracted
+  wanted <- spec$ncomp %||% apply_rule(result$validation, spec$select, spec$q2_limit)$ncomp
+  result$ncomp <- min(wanted, length(result$components$sizes))
+  result$spec <- spec
+  result
+}
+
+# The same, with whatever else the model tunes; its `spec` records that.
+fit_by_model <- function(data, spec, plan, progress) {
+  switch(spec$model, kernel = fit_kernel, mixed = fit_mixed, fit_components)(
+    data,
+    spec,
+    plan,
+    progress
   )
+}
+
+needs_folds <- function(spec) is.null(spec$ncomp) || length(kernel_candidates(spec)) > 1L
+
+train_model <- function(data, spec, plan, progress = NULL) {
+  result <- fit_by_model(data, spec, plan, progress)
+  components <- result$components
+  components$exhausted <- isTRUE(components$exhausted) ||
+    length(components$sizes) >= count_limit(data, spec)
   fit <- list(
     format = model_format,
-    ncomp = ncomp,
-    spec = spec,
+    ncomp = result$ncomp,
+    spec = result$spec,
     components = components,
-    slopes = slopes_at(components, ncomp),
+    slopes = slopes_at(components, result$ncomp),
     validation = result$validation,
     route = result$run$route,
     rerouted = result$run$rerouted,
     blueprint = data$blueprint,
     prep = result$run$prep %||% data$prep,
+    kernel = result$run$kernel,
+    mixed = result$run$mixed,
+    classes = data$classes,
     predictors = chain_names(data$prep, data$blueprint),
     responses = dimnames(data$y)[[2L]],
     n = nrow(data$y),
@@ -153,40 +185,59 @@ stored_call <- function(call, fitter) {
   call
 }
 
-fit_model <- function(x, y, spec, by_row, subset, call, fitter) {
+# `given` is the fitter's frame, `by_row` holds its own values for each row, and `adapt` makes
+# its own checks and changes to the training data.
+fit_model <- function(x, y, spec, given, call, by_row = NULL, adapt = identity) {
   predictors <- as_predictors(x)
   scheme <- spec$cv
+  by_row <- c(
+    by_row,
+    list(groups = given$groups, weights = given$weights, cv = scheme$labels, strata = scheme$strata)
+  )
   if (!is.null(scheme)) {
-    by_row <- c(by_row, list(cv = scheme$labels, strata = scheme$strata))
     spec$cv[c("labels", "strata")] <- NULL
   }
-  data <- training_data(predictors, y, by_row, subset, spec)
+  data <- adapt(training_data(predictors, y, by_row, given$subset, spec))
   spec <- allow_gaps(spec, data)
   plan <- NULL
-  if (is.null(spec$ncomp) || !is.null(scheme)) {
+  if (!is.null(scheme) || needs_folds(spec)) {
     if (is.null(scheme)) {
       data <- group_replicates(data, spec)
     }
     plan <- new_plan(spec$cv, data)
   }
   fit <- train_model(data, spec, plan, new_progress("Fitting"))
-  fit$call <- stored_call(predictors[["call"]] %||% call, fitter)
+  fit$call <- stored_call(predictors[["call"]] %||% call, fitters[[spec$model]])
   fit$formula <- predictors[["formula"]]
   report_early_stop(fit)
   fit
 }
 
 # The training data, for a method that cannot do without it.
-training_rows <- function(fit, what) {
-  if (is.null(fit$data)) {
-    stop_input(what, " needs the training rows, which this model does not hold.")
-  }
-  fit$data
+training_rows <- function(fit, what) fit$data %||% stop_without_rows(what)
+
+stop_without_rows <- function(what) {
+  stop_input(what, " needs the training rows, which a slimmed or chunked model does not hold.")
 }
 
-stop_without_response <- function(fitter) {
-  stop_input(
-    "`y` is missing.",
-    hint = paste0("Call `", fitter, "(x, y)` or `", fitter, "(y ~ ., data)`.")
-  )
+
+# Stops if a method has no meaning for this kind of model.
+refuse_models <- function(fit, what, models) {
+  if (fit$spec$model %in% models) {
+    reasons <- c(
+      kernel = "which is not linear in the predictors",
+      mixed = "whose rows are not independent",
+      pcr = "whose components do not depend on y",
+      class = "which predicts classes"
+    )
+    stop_input(
+      what,
+      " has no meaning for ",
+      model_titles[[fit$spec$model]],
+      ", ",
+      reasons[[fit$spec$model]],
+      "."
+    )
+  }
+  fit
 }

@@ -18,8 +18,9 @@ join_splits <- function(first, second) {
   )
 }
 
+# Consecutive splits.
 split_at <- function(splits, index) {
-  part <- function(rows, sizes) rows[sum(sizes[seq_len(index - 1L)]) + seq_len(sizes[index])]
+  part <- function(rows, sizes) rows[sequence(sizes[index], cumsum(c(1L, sizes))[index])]
   new_splits(
     part(splits$test, splits$test_sizes),
     splits$test_sizes[index],
@@ -27,6 +28,10 @@ split_at <- function(splits, index) {
     splits$omit_sizes[index],
     splits$counts[, index, drop = FALSE]
   )
+}
+
+without_tests <- function(splits) {
+  new_splits(integer(), 0L * splits$test_sizes, splits$omit, splits$omit_sizes)
 }
 
 # How often each row trains the model of a single split.
@@ -103,7 +108,17 @@ given_folds <- function(data) {
   folds
 }
 
-default_scheme <- function(units) if (units <= 100L) cv_loo() else new_scheme("fixed", 10L)
+# A model that stratifies does so wherever the user gives no strata, and never leaves one out by
+# default, since that unbalances every training set against its held-out row.
+with_default_strata <- function(data, strata) {
+  data$strata <- data[["strata"]] %||% strata
+  data$stratifies <- TRUE
+  data
+}
+
+default_scheme <- function(data, units) {
+  if (units <= 100L && is.null(data$stratifies)) cv_loo() else new_scheme("fixed", 10L)
+}
 
 count_units <- function(data) if (is.null(data$groups)) nrow(data$y) else max(data$groups)
 
@@ -117,7 +132,7 @@ new_plan <- function(scheme, data) {
       hint = "To fit without it, give `ncomp` and no `cv`."
     )
   }
-  scheme <- scheme %||% default_scheme(units)
+  scheme <- scheme %||% default_scheme(data, units)
   if (scheme$kind == "labels") {
     folds <- matrix(given_folds(data))
     scheme$k <- max(folds)
@@ -138,6 +153,10 @@ new_plan <- function(scheme, data) {
     splits = splits_from_folds(folds, scheme$k, forward),
     repeats = ncol(folds),
     forward = forward,
+    scheme = replace(scheme, c("labels", "strata"), list(NULL)),
+    stratified = !is.null(data[["strata"]]) &&
+      scheme$kind %in% c("kfold", "fixed") &&
+      scheme$k < units,
     label = scheme_label(scheme, if (is.null(data$groups)) "one" else "one-group")
   )
 }
@@ -147,8 +166,16 @@ plan_for <- function(fit, cv, name = "cv") {
   scheme <- as_scheme(cv, name)
   data <- fit$data
   data$cv <- align_rows(fit, scheme$labels, name)
-  data$strata <- align_rows(fit, scheme$strata, "strata")
+  data$strata <- align_rows(fit, scheme$strata, "strata") %||%
+    if (isTRUE(data$stratifies)) data[["strata"]]
   check_complete(data[["cv"]], name, data[["rows"]])
   check_complete(data[["strata"]], "strata", data[["rows"]])
   new_plan(scheme, data)
+}
+
+# The weight of each split's training rows.
+training_totals <- function(data, splits) {
+  weights <- row_weights(data)
+  omitted <- cumsum(c(0, weights[splits$omit]))[cumsum(c(1L, splits$omit_sizes))]
+  sum(weights) - diff(omitted)
 }

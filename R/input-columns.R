@@ -113,8 +113,8 @@ stop_not_numbers <- function(column, label, hint = NULL) {
   )
 }
 
-# The contrast matrix of a category, with a row for each level that occurs.
-category_coding <- function(column, name, is_named) {
+# The contrast matrix of a category, with a row for each level that occurs, or for every level.
+category_coding <- function(column, name, is_named, keeps_levels = FALSE) {
   label <- paste("column", quoted(name))
   levels <- levels(factor(column))
   is_crowded <- length(levels) > max(4, length(column) / 2)
@@ -127,6 +127,7 @@ category_coding <- function(column, name, is_named) {
   if (is_refused) {
     stop_text(column, label)
   }
+  levels <- if (keeps_levels) levels(column) else levels
   if (length(levels) < 2L) {
     return(matrix(0, length(levels), 1L, dimnames = list(levels, name)))
   }

@@ -2,7 +2,8 @@
 #
 # A blueprint has `names` (of x's columns, or NULL) and `width`. For a data frame or
 # formula it adds the bare `variables`, the `shapes` of those that are no plain vector,
-# the `computed` terms, the `order` of all these pieces, and the `kinds` of x's columns: 0 for a
+# the `computed` terms, the `order` and `piece_widths` of all these pieces,
+# and the `kinds` of x's columns: 0 for a
 # plain number, a piece's number for the columns of a matrix, and -1 for the rest.
 
 # `bare` indexes the `columns` that enter as they are, `place` orders them among the
@@ -30,9 +31,9 @@ as_predictors <- function(x, name = "x") {
   }
 }
 
-variable_shape <- function(column, name, is_named, is_alone) {
+variable_shape <- function(column, name, is_named, is_alone, keeps_levels) {
   if (is.factor(column) || is.character(column)) {
-    coding <- category_coding(column, name, is_named)
+    coding <- category_coding(column, name, is_named, keeps_levels)
     return(list(coding = coding, names = colnames(coding)))
   }
   if (!holds_numbers(column)) {
@@ -60,7 +61,13 @@ learn_blueprint <- function(predictors, rows) {
   special <- which(!.Call(ffi_is_plain, columns))
   is_alone <- length(columns) == 1L && is.null(predictors$computed)
   shapes <- lapply(special, function(k) {
-    variable_shape(columns[[k]], variables[k], predictors$bare[k] %in% predictors$named, is_alone)
+    variable_shape(
+      columns[[k]],
+      variables[k],
+      predictors$bare[k] %in% predictors$named,
+      is_alone,
+      isTRUE(predictors$keeps_levels)
+    )
   })
   blueprint <- list(variables = variables, special = special, shapes = shapes)
   names <- variables
@@ -82,10 +89,9 @@ learn_blueprint <- function(predictors, rows) {
     names <- as.list(variables)
     names[special] <- lapply(shapes, `[[`, "names")
   }
-  inputs <- NULL
+  learnt <- NULL
   if (!is.null(predictors$computed)) {
     learnt <- learn_computed(predictors, rows)
-    inputs <- learnt$inputs
     blueprint$computed <- learnt$computed
     blueprint$order <- order(c(predictors$place, learnt$place))
     names <- c(names, learnt$names)[blueprint$order]
@@ -93,9 +99,10 @@ learn_blueprint <- function(predictors, rows) {
     kinds <- c(kinds, ifelse(is_block, length(kinds) + seq_along(is_block), -1L))[blueprint$order]
   }
   blueprint$kinds <- rep(kinds, lengths(names))
+  blueprint$piece_widths <- if (is.list(names)) lengths(names)
   blueprint$names <- unlist(names, use.names = FALSE)
   blueprint$width <- length(blueprint$names)
-  list(blueprint = blueprint, columns = columns, inputs = inputs)
+  list(blueprint = blueprint, columns = columns, inputs = learnt$inputs, frame = learnt$frame)
 }
 
 check_lengths <- function(columns, rows) {
@@ -159,5 +166,5 @@ encode_training <- function(predictors, rows) {
   relearn <- if (isTRUE(blueprint$computed$learns)) {
     list(blueprint = blueprint, columns = learnt$columns, inputs = learnt$inputs)
   }
-  list(x = x, blueprint = blueprint, relearn = relearn)
+  list(x = x, blueprint = blueprint, relearn = relearn, term_frame = learnt$frame)
 }

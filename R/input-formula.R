@@ -184,6 +184,16 @@ add_computed_terms <- function(predictors, parts, dot, env) {
   predictors
 }
 
+# The unevaluated arguments of these names in the calling formula method.
+row_arguments <- function(...) {
+  names <- as.list(substitute(list(...)))[-1L]
+  frame <- parent.frame()
+  stats::setNames(
+    lapply(names, function(name) eval(call("enquo", name), frame)),
+    as.character(names)
+  )
+}
+
 # Calls a fitter's default method on what a formula describes. `by_row` holds the
 # quosures of the arguments that, as in lm(), may name columns of `data`.
 fit_formula <- function(fitter, formula, data, by_row, call, ...) {
@@ -208,6 +218,9 @@ fit_formula <- function(fitter, formula, data, by_row, call, ...) {
     if (inherits(value, "formula")) {
       expr <- value
       value <- formula_columns(value, data, name)
+    }
+    if (name == "random" && is.symbol(expr) && is.atomic(value) && is.null(dim(value))) {
+      value <- stats::setNames(list(value), as.character(expr))
     }
     values[name] <- list(value)
     if (name != "subset" && (is.symbol(expr) || inherits(expr, "formula"))) {

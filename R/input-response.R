@@ -22,6 +22,9 @@ check_response_column <- function(column, name) {
 }
 
 as_response <- function(y) {
+  if (missing(y)) {
+    stop_without_response()
+  }
   if (is.double(y) && is.null(dim(y)) && !is.object(y)) {
     return(matrix(y, dimnames = list(NULL, "y")))
   }
@@ -55,4 +58,11 @@ check_response_varies <- function(y) {
       hint = "Check `y`, and the rows that `subset` leaves."
     )
   }
+}
+
+stop_without_response <- function() {
+  stop_input(
+    "`y` is missing.",
+    hint = "Give `x` and `y`, or a formula such as `y ~ .` and the data."
+  )
 }

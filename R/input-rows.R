@@ -80,7 +80,7 @@ label_codes <- function(labels) {
 }
 
 # Which rows of x to drop for their missing cells; stops where the user must decide.
-incomplete_rows <- function(x, chain, rows, na_action) {
+incomplete_rows <- function(x, chain, rows, na_action, in_chunks = FALSE) {
   names <- chain$raw_names
   exposure <- chain_exposure(chain)
   check_chain_finite(chain, x, "x", rows)
@@ -96,13 +96,15 @@ incomplete_rows <- function(x, chain, rows, na_action) {
       " (",
       counted(sum(missing), "cell"),
       " in all).",
-      hint = paste(
-        "Use `na_action = \"omit\"` to drop such rows, `na_action = \"estimate\"` to fit over",
-        "the cells present, or `prep = prep_impute()` to fill them."
+      hint = paste0(
+        "Use `na_action = \"omit\"` to drop such rows",
+        if (!in_chunks) ", `na_action = \"estimate\"` to fit over the cells present,",
+        if (!in_chunks) " or `prep = prep_impute()` to fill them",
+        "."
       )
     )
   }
-  if (na_action == "omit" && all(counts > 0)) {
+  if (na_action == "omit" && all(counts > 0) && !in_chunks) {
     stop_input(
       "Every row of `x` has a missing cell; ",
       column_label(names, which.max(colSums(missing))),
@@ -249,7 +251,19 @@ select_rows <- function(data, rows) {
   data
 }
 
-row_fields <- c("x", "raw", "y", "rows", "row_names", "weights", "groups", "cv", "strata", "random")
+row_fields <- c(
+  "x",
+  "raw",
+  "y",
+  "rows",
+  "row_names",
+  "weights",
+  "groups",
+  "cv",
+  "strata",
+  "random",
+  "term_frame"
+)
 
 # Row names as given, or else the rows' numbers as given if some were left out.
 row_labels <- function(data) {

@@ -42,6 +42,7 @@ learn_computed <- function(predictors, rows) {
   list(
     computed = computed,
     inputs = inputs,
+    frame = structure(learnt$frame, terms = NULL),
     names = lapply(coded$blocks, colnames),
     place = term_places(terms, predictors$computed)
   )

@@ -15,7 +15,10 @@
 #' @export
 coef.briskpls <- function(object, ncomp = NULL, standardized = FALSE, ...) {
   check_dots(...)
-  values <- coefficient_matrix(object, check_ncomp(object, ncomp))
+  values <- coefficient_matrix(
+    refuse_models(object, "A coefficient", "kernel"),
+    check_ncomp(object, ncomp)
+  )
   if (check_flag(standardized, "standardized")) {
     y_sd <- object$components$y_sd
     values <- values * outer(c(0, object$components$x_sd), ifelse(y_sd > 0, 1 / y_sd, 0))
@@ -28,7 +31,7 @@ coefficient_matrix <- function(fit, ncomp) {
   rbind(fit$components$y_center - colSums(slopes * fit$components$x_center), slopes)
 }
 
-predictor_names <- function(fit) fit$predictors %||% paste0("x", seq_along(fit$components$x_factor))
+predictor_names <- function(fit) fit$predictors %||% paste0("x", seq_len(fit$blueprint$width))
 
 term_names <- function(fit) c("(Intercept)", predictor_names(fit))
 
@@ -73,7 +76,8 @@ nobs.briskpls <- function(object, ...) {
 # Predictions of the rows that took part in training.
 training_predictions <- function(fit, ncomp, type) {
   if (type == "fit") {
-    return(predict_from_scores(fit$components, first_columns(fit$components$scores, ncomp)))
+    scores <- first_columns(fit$components$scores, ncomp)
+    return(predict_from_scores(fit$components, scores) + (fit$components$offsets %||% 0))
   }
   held_out <- validated(fit)$validation$held_out
   average_by_row(held_out_predictions(held_out, ncomp), held_out, fit$n)
@@ -94,7 +98,8 @@ fitted_rows <- function(fit, ncomp, type) {
     return(rows)
   }
   position <- order(order(aside$is_aside))
-  predicted <- predict_matrix(fit, replay_chain(fit$prep, aside$data$x), ncomp)
+  predicted <- predict_matrix(fit, replay_chain(fit$prep, aside$data$x), ncomp) +
+    known_effects(fit, aside$data$random, ncomp)
   list(
     observed = rbind(rows$observed, aside$data$y)[position, , drop = FALSE],
     predicted = rbind(rows$predicted, predicted)[position, , drop = FALSE],

@@ -1,8 +1,13 @@
 # Plots of the rows in the space of the components.
 
 component_title <- function(fit, comp) {
-  share <- fit$components$x_explained[comp]
-  paste0("Component ", comp, if (!is.null(share)) sprintf(" (%.1f%% of x)", 100 * share))
+  share <- shown_model(fit)$components$x_explained[comp]
+  name <- if (is.null(fit$opls)) {
+    paste("Component", comp)
+  } else {
+    ifelse(comp == 1L, "Predictive", paste("Orthogonal", comp - 1L))
+  }
+  paste0(name, if (!is.null(share)) sprintf(" (%.1f%% of x)", 100 * share))
 }
 
 # A colour and symbol for each row, and the legend's keys.
@@ -41,17 +46,147 @@ draw_coloured <- function(x, y, colour) {
   if (length(key$labels) <= 12L) top_legend(key$labels, col = key$key_col, pch = key$key_pch)
 }
 
+ellipse_points <- function(center, covariance, radius) {
+  angle <- seq(0, 2 * pi, length.out = 121L)
+  axes <- eigen(covariance, symmetric = TRUE)
+  t(center + radius * axes$vectors %*% (sqrt(pmax(0, axes$values)) * rbind(cos(angle), sin(angle))))
+}
+
+# The 95% limit of T2 for the training rows, on the components shown.
+t2_outline <- function(fit, comps) {
+  spread <- fit$components$sizes[comps] / sqrt(fit$n - 1)
+  radius <- sqrt(training_t2_limit(fit$n, length(comps), 0.05))
+  if (length(comps) == 1L) {
+    cbind(NA, c(-1, 1) * radius * spread)
+  } else {
+    ellipse_points(0, diag(spread^2), radius)
+  }
+}
+
+# Opens a panel for two components, or for one against the row number; returns the points.
+open_scores <- function(fit, comps, title, outline = NULL) {
+  scores <- x_scores(fit, ncomp = max(comps))[, comps, drop = FALSE]
+  points <- if (length(comps) > 1L) {
+    scores
+  } else {
+    cbind(fit$data[["rows"]] %||% seq_len(fit$n), scores)
+  }
+  titles <- c(if (length(comps) == 1L) "Row", component_title(fit, comps))
+  open_panel(
+    c(points[, 1L], outline[, 1L]),
+    c(points[, 2L], outline[, 2L]),
+    title,
+    titles[1L],
+    titles[2L]
+  )
+  zero_lines(v = if (length(comps) > 1L) 0)
+  list(x = points[, 1L], y = points[, 2L], table = data.frame(scores, row.names = NULL))
+}
+
 panel_scores <- function(fit, view, k) {
-  comps <- view$comps
-  if (length(comps) == 0L) {
+  if (length(view$comps) == 0L) {
     return(empty_panel("Scores"))
   }
-  scores <- x_scores(fit, ncomp = max(comps))[, comps, drop = FALSE]
-  x <- if (length(comps) > 1L) scores[, 1L] else fit$data[["rows"]] %||% seq_len(fit$n)
-  y <- scores[, length(comps)]
-  titles <- c(if (length(comps) == 1L) "Row", component_title(fit, comps))
-  open_panel(x, y, "Scores", titles[1L], titles[2L])
-  zero_lines(v = if (length(comps) > 1L) 0)
-  draw_coloured(x, y, view$colour)
-  data.frame(scores, row.names = NULL)
+  outline <- if (fit$spec$model != "mixed") t2_outline(shown_model(fit), view$comps)
+  points <- open_scores(fit, view$comps, score_title(fit, "Scores"), outline)
+  if (!is.null(outline)) {
+    if (anyNA(outline)) {
+      graphics::abline(h = outline[, 2L], col = "grey50", lty = 2L)
+    } else {
+      graphics::lines(outline, col = "grey50", lty = 2L)
+    }
+    if (is.null(view$colour)) top_note("Dashed: the 95% limit of Hotelling's T2")
+  }
+  draw_coloured(points$x, points$y, view$colour)
+  points$table
+}
+
+panel_tu <- function(fit, view, k) {
+  if (length(view$comps) == 0L) {
+    return(empty_panel("y scores against x scores"))
+  }
+  comp <- view$comps[1L]
+  table <- data.frame(
+    t = x_scores(fit, ncomp = comp)[, comp],
+    u = y_scores(fit, comp)[, comp],
+    row.names = NULL
+  )
+  open_panel(
+    table$t,
+    table$u,
+    score_title(fit, "y scores against x scores"),
+    paste0("t", comp),
+    paste0("u", comp)
+  )
+  graphics::abline(0, 1, col = "grey60")
+  draw_coloured(table$t, table$u, view$colour)
+  table
+}
+
+# Predictors and responses as rays or, if there are many predictors, as points.
+draw_variables <- function(x_points, y_points) {
+  if (nrow(x_points) <= most_bars) {
+    graphics::segments(0, 0, x_points[, 1L], x_points[, 2L], col = ink[["main"]])
+  }
+  draw_points(x_points[, 1L], x_points[, 2L])
+  graphics::segments(0, 0, y_points[, 1L], y_points[, 2L], col = ink[["accent"]], lwd = 2)
+  draw_points(y_points[, 1L], y_points[, 2L], ink[["accent"]], 17L)
+  labelled <- rbind(y_points, x_points[order(-rowSums(x_points^2)), , drop = FALSE])
+  colours <- rep(c(ink[["accent"]], "grey10"), c(nrow(y_points), nrow(x_points)))
+  label_points(
+    labelled[, 1L],
+    labelled[, 2L],
+    rownames(labelled),
+    colours,
+    if (nrow(x_points) <= most_bars) 40L else 8L
+  )
+  both <- rbind(x_points, y_points)
+  data.frame(
+    term = rownames(both),
+    block = rep(c("x", "y"), c(nrow(x_points), nrow(y_points))),
+    both,
+    row.names = NULL
+  )
+}
+
+needs_two <- function(title) empty_panel(title, "This plot needs two components")
+
+panel_biplot <- function(fit, view, k) {
+  comps <- view$comps
+  if (length(comps) < 2L) {
+    return(needs_two("Biplot"))
+  }
+  loadings <- lapply(list(x_loadings, y_loadings), function(part) {
+    part(fit, max(comps))[, comps, drop = FALSE]
+  })
+  reach <- apply(abs(x_scores(fit, ncomp = max(comps))[, comps]), 2L, max)
+  loadings <- lapply(loadings, function(part) part / max(t(abs(part)) / reach))
+  points <- open_scores(fit, comps, score_title(fit, "Biplot"), 1.1 * do.call(rbind, loadings))
+  draw_points(points$x, points$y, ink[["muted"]], 1L)
+  top_legend(
+    c("Rows", "x loadings", "y loadings"),
+    col = ink[c("muted", "main", "accent")],
+    pch = c(1L, 19L, 17L)
+  )
+  draw_variables(loadings[[1L]], loadings[[2L]])
+}
+
+panel_correlation <- function(fit, view, k) {
+  comps <- view$comps
+  if (length(comps) < 2L) {
+    return(needs_two("Correlation circle"))
+  }
+  components <- shown_model(fit)$components
+  in_x <- loading_correlations(fit, components, max(comps))[, comps, drop = FALSE]
+  total <- sqrt(model_ss(fit)[1L, , 1L])
+  in_y <- components$y_loadings[, comps, drop = FALSE] * ifelse(total > 0, 1 / total, 0)
+  dimnames(in_x) <- list(predictor_names(fit), component_names(fit, comps))
+  rownames(in_y) <- fit$responses
+  titles <- component_title(fit, comps)
+  open_panel(c(-1.1, 1.1), c(-1.1, 1.1), "Correlation circle", titles[1L], titles[2L], asp = 1)
+  zero_lines(v = 0)
+  graphics::lines(ellipse_points(0, diag(2L), 1), col = "grey50")
+  graphics::lines(ellipse_points(0, diag(2L), sqrt(0.5)), col = "grey50", lty = 2L)
+  top_note("Circles: all and half of a variable explained")
+  draw_variables(in_x, in_y)
 }

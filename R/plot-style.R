@@ -169,7 +169,14 @@ label_points <- function(x, y, labels, col = "grey20", most = 12L, cex = 0.8) {
       box[2L] < taken[, 4L] &
       box[4L] > taken[, 2L]
     if (!any(touches) && nrow(taken) < most) {
-      graphics::text(center[1L], center[2L], labels[k], col = col, cex = cex, xpd = NA)
+      graphics::text(
+        center[1L],
+        center[2L],
+        labels[k],
+        col = rep_len(col, length(x))[k],
+        cex = cex,
+        xpd = NA
+      )
       taken <- rbind(taken, box)
     }
   }

@@ -117,3 +117,41 @@ panel_coefficients <- function(fit, view, k) {
     if (standardized) "Standardised coefficient" else "Coefficient"
   )
 }
+
+component_profile <- function(fit, view, accessor, title, ylab) {
+  if (length(view$comps) == 0L) {
+    return(empty_panel(title))
+  }
+  values <- accessor(fit, max(view$comps))[, view$comps, drop = FALSE]
+  model_profile(
+    fit,
+    values,
+    title,
+    if (ncol(values) == 1L) paste0(ylab, " (", colnames(values), ")") else ylab
+  )
+}
+
+panel_loadings <- function(fit, view, k) {
+  component_profile(fit, view, x_loadings, "Loadings", "Loading")
+}
+
+panel_weights <- function(fit, view, k) component_profile(fit, view, x_weights, "Weights", "Weight")
+
+panel_vip <- function(fit, view, k) {
+  model_profile(
+    fit,
+    cbind(vip = vip_scores(fit, view$ncomp)),
+    "Variable importance in projection",
+    "VIP",
+    1
+  )
+}
+
+panel_selectivity <- function(fit, view, k) {
+  model_profile(
+    fit,
+    cbind(ratio = selectivity_ratio(fit, view$ncomp)),
+    "Selectivity ratio",
+    "Explained / residual"
+  )
+}

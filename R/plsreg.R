@@ -121,13 +121,8 @@ plsreg.default <- function(
   na_action = "fail"
 ) {
   check_dots(...)
-  if (missing(y)) {
-    stop_without_response("plsreg")
-  }
-  method <- check_choice(method, "method", c("auto", "nipals", "simpls"))
-  spec <- new_spec("pls", method, environment())
-  by_row <- list(groups = groups, weights = weights)
-  fit_model(x, as_response(y), spec, by_row, subset, match.call(), "plsreg")
+  spec <- new_spec("pls", check_choice(method, "method", pls_methods), environment())
+  fit_model(x, as_response(y), spec, environment(), match.call())
 }
 
 #' @rdname plsreg
@@ -140,6 +135,12 @@ plsreg.formula <- function(
   subset = NULL,
   weights = NULL
 ) {
-  by_row <- list(groups = enquo(groups), subset = enquo(subset), weights = enquo(weights))
-  fit_formula(plsreg.default, formula, data, by_row, match.call(), ...)
+  fit_formula(
+    plsreg.default,
+    formula,
+    data,
+    row_arguments(groups, subset, weights),
+    match.call(),
+    ...
+  )
 }

@@ -145,7 +145,7 @@ adjust_rows <- function(x, divisors, amounts = NULL, basis = NULL, added = NULL)
 
 apply_snv <- function(step, x, origin) {
   levels <- affine(x, NULL, step$basis)
-  lengths <- .Call(ffi_measure_rows, x, levels, step$basis, "length", runtime())
+  lengths <- .Call(ffi_measure_rows, x, levels, step$basis, NULL, "length", runtime())
   check_divisors(lengths, 1e-12 * abs(levels), step, origin)
   adjust_rows(x, lengths / sqrt(ncol(x) - 1), levels, step$basis)
 }
@@ -204,7 +204,7 @@ apply_scatter <- function(step, x, origin) {
 }
 
 apply_normalize <- function(step, x, origin) {
-  sizes <- .Call(ffi_measure_rows, x, NULL, NULL, step$method, runtime())
+  sizes <- .Call(ffi_measure_rows, x, NULL, NULL, NULL, step$method, runtime())
   is_empty <- which(sizes == 0)
   sizes[is_empty] <- rowSums(x[is_empty, , drop = FALSE])
   adjust_rows(x, check_divisors(sizes, 0, step, origin, "is all zeros"))

@@ -73,7 +73,8 @@ column_headings <- function(names) {
     mae = "MAE",
     r2 = "R2",
     press_sd = "sd(PRESS)",
-    press = "PRESS"
+    press = "PRESS",
+    balanced_accuracy = "Bal.acc."
   )
   ifelse(names %in% names(headings), headings[names], names)
 }
@@ -98,7 +99,10 @@ model_report <- function(fit) {
     components = shown_table(fit),
     ncomp = fit$ncomp,
     q2_limit = fit$spec$q2_limit,
-    verdict = describe_choice(fit)
+    verdict = describe_choice(fit),
+    classes = if (!is.null(fit$validation$class_errors) && !is.null(fit$data)) {
+      assess_classes(fit, NULL, NULL, fit$ncomp)
+    }
   )
 }
 
@@ -107,6 +111,10 @@ print_report <- function(report, digits, counts) {
   writeLines(c(strwrap(report$heading, exdent = 2L), ""))
   writeLines(format_components(report, digits, counts))
   writeLines(c("", strwrap(report$verdict, exdent = 2L)))
+  if (!is.null(report$classes)) {
+    writeLines("")
+    print(report$classes)
+  }
 }
 
 format_share <- function(values) {
@@ -118,6 +126,10 @@ format_components <- function(report, digits, counts) {
   if (is.null(table$press_sd)) {
     table$press <- NULL
   }
+  if (!is.null(table$balanced_accuracy)) {
+    table <- table[c("ncomp", "balanced_accuracy", "r2x", "r2y", "q2", "q2h")]
+  }
+  table <- table[c(setdiff(names(table), "q2h"), "q2h")]
   table <- table[!vapply(table, function(column) all(is.na(column)), NA)]
   cells <- lapply(names(table), function(name) {
     is_error <- name %in% c("ncomp", "rmse", "rmsecv", "press", "press_sd")

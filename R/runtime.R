@@ -6,6 +6,11 @@ machine <- new.env(parent = emptyenv())
   libraries <- c(extSoftVersion()[["BLAS"]], La_library())
   tuned <- "openblas|mkl|accelerate|veclib|blis|atlas|flexiblas|armpl"
   machine$tuned_blas <- grepl(tuned, libraries[nzchar(libraries)][1], ignore.case = TRUE)
+  # Loading parsnip takes seconds, so the engine waits until the user does.
+  setHook(packageEvent("parsnip", "onLoad"), register_parsnip)
+  if (isNamespaceLoaded("parsnip")) {
+    register_parsnip()
+  }
 }
 
 # The option `briskpls.tuning` lets tests and benchmarks replace any element.

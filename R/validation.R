@@ -18,7 +18,8 @@ training_ss <- function(data, components, rows = NULL) {
     repeats = 1L,
     scores = take_rows(components$scores, rows),
     loadings = components$y_loadings,
-    means = components$y_center
+    means = components$y_center,
+    offsets = take_rows(components$offsets, rows)
   )
   sum_errors(data, whole, response_pooling(components))$by_response
 }
@@ -26,17 +27,24 @@ training_ss <- function(data, components, rows = NULL) {
 # The rows that a plan predicts, or NULL for all.
 predicted_rows <- function(plan) if (plan$forward) plan$splits$test
 
-# Forward folds measure against the mean of the past, as that is all that they know.
-baseline_ss <- function(ss, errors, plan) {
+new_validation <- function(data, spec, plan, held_out, ss, pooling, spread = TRUE) {
+  errors <- sum_errors(data, held_out, pooling, spread)
+  # Forward folds measure against the mean of the past, as that is all that they know.
   if (plan$forward) {
     ss[1L, , ] <- errors$by_response[1L, , ]
   }
-  ss
+  validation <- list(plan = plan, held_out = held_out, errors = errors, ss = ss, pooling = pooling)
+  validation$class_errors <- if (spec$model == "class") class_errors(data, held_out)
+  validation
 }
 
 # Q2, Q2h and the count kept, for each variant of y. `most` caps each variant's count.
 apply_rule <- function(validation, rule, limit, most = nrow(validation$ss) - 1L) {
   is_residual <- rule == "q2_residual"
+  if (!is.null(validation$class_errors) && !startsWith(rule, "q2")) {
+    errors <- validation$class_errors
+    validation <- list(errors = errors, ss = errors$by_response, pooling = rep(1, length(most)))
+  }
   .Call(
     ffi_criterion,
     if (is_residual) validation$residual else validation$errors,
@@ -49,7 +57,13 @@ apply_rule <- function(validation, rule, limit, most = nrow(validation$ss) - 1L)
 }
 
 residual_errors <- function(data, spec, components, plan) {
+  refuse_models(list(spec = spec), "The residual form of Q2h", "mixed")
   x <- learn_x(data, spec, whole_split())$x
+  if (spec$model == "kernel") {
+    features <- kernel_features(x, data, spec, components)
+    x <- features$x
+    components <- features$components
+  }
   errors <- .Call(
     ffi_residual_press,
     x,
@@ -68,7 +82,8 @@ residual_errors <- function(data, spec, components, plan) {
 # The most components that the data allow, and that the smallest training set of a plan does.
 count_limit <- function(data, spec, plan = NULL) {
   rows <- nrow(data$y) - if (is.null(plan)) 0L else max(plan$splits$omit_sizes)
-  max(1L, min(rows - spec$center, if (is.null(data$prep)) ncol(data$x) else length(data$prep$kept)))
+  columns <- if (is.null(data$prep)) ncol(data$x) else length(data$prep$kept)
+  max(1L, min(rows - spec$center, if (spec$model != "kernel") columns))
 }
 
 first_range <- function(data, spec, plan) {
@@ -102,10 +117,8 @@ validate_range <- function(data, spec, plan, top, progress) {
   )
   components <- whole_components(run)
   held_out <- held_out_part(run, plan$splits, -1L, length(components$sizes), plan$repeats)
-  pooling <- response_pooling(components)
-  errors <- sum_errors(data, held_out, pooling, spread = TRUE)
-  ss <- baseline_ss(training_ss(data, components, predicted_rows(plan)), errors, plan)
-  validation <- list(plan = plan, held_out = held_out, errors = errors, ss = ss, pooling = pooling)
+  ss <- training_ss(data, components, predicted_rows(plan))
+  validation <- new_validation(data, spec, plan, held_out, ss, response_pooling(components))
   list(run = run, components = components, validation = validation)
 }
 
@@ -128,14 +141,10 @@ validated <- function(fit) {
   }
   spec <- fit$spec
   spec$max_ncomp <- length(fit$components$sizes)
-  data <- group_replicates(training_rows(fit, "Validation"), spec)
-  fit$validation <- validate(
-    data,
-    spec,
-    new_plan(NULL, data),
-    new_progress("Validating")
-  )$validation
-  fit$data <- data
+  fit$data <- group_replicates(training_rows(fit, "Validation"), spec)
+  result <- fit_by_model(fit$data, spec, new_plan(NULL, fit$data), new_progress("Validating"))
+  fit$validation <- result$validation
+  fit$spec$estimates <- result$spec$estimates
   fit
 }
 
@@ -153,7 +162,8 @@ with_residual_errors <- function(fit) {
 
 group_replicates <- function(data, spec) {
   if (is.null(data$groups)) {
-    data$groups <- find_replicates(data$x, data$y, spec$scale)
+    find <- if (spec$model == "class") find_class_replicates else find_replicates
+    data$groups <- find(data$x, data$y, spec$scale)
     data$found_replicates <- !is.null(data$groups)
   }
   data

@@ -18,10 +18,12 @@ weights.}
 
 \item{ncomp}{\code{NULL} for the count kept, or a whole number of components.}
 
-\item{...}{Must be empty.}
+\item{...}{For \code{\link[=plsreg_mixed]{plsreg_mixed()}}, \code{random} and \code{new_groups}. Otherwise it must
+be empty.}
 }
 \value{
-A data frame with a row for each \code{response}. Rows that lack an
+For a class model, see \code{\link[=confusion_matrix]{confusion_matrix()}}. Otherwise a data frame
+with a row for each \code{response}. Rows that lack an
 observed or a predicted value do not count.
 \itemize{
 \item \code{n}: the rows assessed.

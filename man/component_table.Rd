@@ -29,7 +29,8 @@ are \code{NA} for a model that was not validated.
 }
 
 \code{by_response = TRUE} adds \code{response}. Repeated folds add \code{press_sd} to the
-pooled table: the standard deviation of PRESS over the repeats.
+pooled table: the standard deviation of PRESS over the repeats. A class
+model's figures are of its indicators, and it adds \code{balanced_accuracy}.
 }
 \description{
 Errors and explained variance by number of components

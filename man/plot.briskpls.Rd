@@ -29,7 +29,7 @@ single panel is repeated for up to nine responses, and several panels show
 the first.}
 
 \item{colour}{\code{NULL}, or a vector with a value for each row to colour the
-scores by.}
+scores and residuals by.}
 
 \item{...}{Must be empty.}
 }
@@ -49,9 +49,24 @@ validated on the default folds, if a panel needs that.
 the Q2h criterion gives.
 \item \code{"q2"}: each component's Q2h against its limit.
 \item \code{"predicted"}: observed against fitted and out-of-fold values.
-\item \code{"scores"}: the rows on two components.
+\item \code{"scores"}: the rows on two components, with the 95\% limit of T2.
 \item \code{"coefficients"}: along the wavelength axis where the column names spell
 one, otherwise standardised.
+\item \code{"loadings"}, \code{"weights"}, \code{"vip"}, \code{"selectivity"}: see \code{\link[=x_loadings]{x_loadings()}} and
+\code{\link[=vip_scores]{vip_scores()}}.
+\item \code{"biplot"}: scores, with the x and y loadings each stretched to fit.
+\item \code{"correlation"}: each variable's correlation with two components.
+\item \code{"residuals"}, \code{"intervals"}: out-of-fold errors, and 95\% intervals.
+\item \code{"explained"}: R2X, R2Y and Q2 by count.
+\item \code{"tu"}: y scores against x scores, for the first of \code{comps}.
+\item \code{"outliers"}: out-of-fold T2 and Q; see \code{\link[=diagnose]{diagnose()}}.
+\item \code{"spectra"}: up to 30 rows, after preprocessing.
+\item \code{"s_plot"}: each predictor's covariance and correlation with the
+predictive score of \code{\link[=orthogonalize]{orthogonalize()}}.
+\item \code{"roc"}, \code{"confusion"}: out of fold, for \code{\link[=plsclass]{plsclass()}}. Its \code{"scores"} show
+each class's 95\% ellipse and the cross-validated accuracy, since training
+scores separate even random labels.
+\item \code{"effects"}: the group effects of \code{\link[=plsreg_mixed]{plsreg_mixed()}}.
 }
 }
 

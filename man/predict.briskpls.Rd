@@ -4,7 +4,14 @@
 \alias{predict.briskpls}
 \title{Predict new rows}
 \usage{
-\method{predict}{briskpls}(object, newdata = NULL, ncomp = NULL, ...)
+\method{predict}{briskpls}(
+  object,
+  newdata = NULL,
+  ncomp = NULL,
+  interval = "none",
+  level = 0.95,
+  ...
+)
 }
 \arguments{
 \item{object}{A model from \code{\link[=plsreg]{plsreg()}} or another fitter.}
@@ -14,12 +21,18 @@ vector. \code{NULL} gives the fitted values.}
 
 \item{ncomp}{\code{NULL} for the count kept, or a whole number of components.}
 
+\item{interval}{String: \code{"none"} or \code{"prediction"}.}
+
+\item{level}{Number between 0 and 1: the share of new rows to cover.}
+
 \item{...}{Must be empty.}
 }
 \value{
 A vector for one response, otherwise a matrix, with a row for each
 row of \code{newdata}. A row with a missing cell gives \code{NA}, unless the model
-was fitted with \code{na_action = "estimate"}.
+was fitted with \code{na_action = "estimate"}. With an interval, a data frame of
+\code{fit}, \code{lower} and \code{upper}; several responses are stacked, and named in
+\code{response}.
 }
 \description{
 Columns are matched by name, and by position only if either side has no
@@ -27,8 +40,19 @@ names. Extra columns are ignored. Names that \code{\link[=read.csv]{read.csv()}}
 as \code{X1100} for \code{1100}, still match. Predictors are never read from the
 workspace.
 }
+\section{Intervals}{
+
+An interval is a finite-sample (conformal) quantile of the absolute
+out-of-fold errors, each divided by \eqn{\sqrt{1 + h}} for its row's leverage
+\eqn{h}, and is widened again by the new row's own. It assumes only that new
+rows are like the training rows; \code{\link[=diagnose]{diagnose()}} tells whether they are. Where
+there are too few rows or groups for the \code{level} (under 19 for 0.95), it is
+the wider of the largest error and the normal theory's limit.
+}
+
 \examples{
 fit <- plsreg(fat ~ spectra, tecator[1:172, ])
 predict(fit, tecator[173:177, ])
 predict(fit, tecator$spectra[173, ], ncomp = 5)
+predict(fit, tecator[173:177, ], interval = "prediction")
 }

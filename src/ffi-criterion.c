@@ -1,15 +1,21 @@
 /* Entry points for errors, Q2 and the choice of a count. */
 #include "core/criterion.h"
+#include "core/discriminant.h"
 #include "ffi.h"
+
+static results held_out_from(SEXP held_out) {
+  return (results){.scores = REAL(field(held_out, "scores")),
+                   .loadings = REAL(field(held_out, "loadings")),
+                   .means = REAL(field(held_out, "means")),
+                   .offsets = doubles_or_null(field(held_out, "offsets"))};
+}
 
 SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread, SEXP runtime) {
   const char *names[] = {"by_response", "by_repeat", "spread", ""};
   session call;
   const context *ctx = open_session(&call, runtime);
   const dataset data = dataset_from(R_NilValue, y, weights);
-  results fits = {.scores = REAL(field(held_out, "scores")),
-                  .loadings = REAL(field(held_out, "loadings")),
-                  .means = REAL(field(held_out, "means"))};
+  results fits = held_out_from(held_out);
   const split *parts = splits_from(ctx, field(held_out, "splits"), data.n, &fits);
   const size_t ncomp = (size_t)Rf_ncols(field(held_out, "scores"));
   const size_t repeats = size_from(field(held_out, "repeats"));
@@ -47,7 +53,7 @@ SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP
                        REAL(press) + v * counts * q,
                        REAL(ss) + v * counts * q,
                        spread ? spread + v * counts : NULL,
-                       REAL(pooling)};
+                       REAL(pooling) + v * q};
     const size_t at = v * counts * (q + 1);
     q2_values(&own, q2 + at, q2h + at);
     kept[v] = (int)select_count(&own, q2h + at, (selection)choice_from(rule, rules),
@@ -78,5 +84,33 @@ SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP spli
       residual_press(ctx, &data, &opts, &whole, parts, folds.splits, size_from(repeats), press);
   set_field(result, "status", Rf_ScalarInteger((int)status));
   UNPROTECT(2);
+  return result;
+}
+
+/* With y, the errors of every count; with NULL, the discriminants of the last. */
+SEXP ffi_discriminate(SEXP y, SEXP weights, SEXP held_out, SEXP totals, SEXP priors, SEXP runtime) {
+  const char *names[] = {"wrong", "tested", "discriminants", ""};
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  const dataset data =
+      Rf_isNull(y) ? (dataset){.q = (size_t)Rf_nrows(field(held_out, "means")), .variants = 1}
+                   : dataset_from(R_NilValue, y, weights);
+  results fits = held_out_from(held_out);
+  const split *parts = splits_from(ctx, field(held_out, "splits"), data.n, &fits);
+  class_task task = {&data,        parts,
+                     &fits,        (size_t)Rf_ncols(field(held_out, "scores")),
+                     REAL(totals), doubles_or_null(priors),
+                     NULL,         NULL,
+                     NULL};
+  const size_t classes = larger(2, data.q);
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  if (data.y) {
+    task.wrong = add_array(result, "wrong", 3, (size_t[]){task.ncomp + 1, classes, data.variants});
+    task.tested = add_array(result, "tested", 2, (size_t[]){classes, data.variants});
+  } else {
+    task.discriminants = add_array(result, "discriminants", 2, (size_t[]){fits.tested, classes});
+  }
+  discriminate(ctx, &task);
+  UNPROTECT(1);
   return result;
 }

@@ -27,16 +27,18 @@ static model add_model(SEXP result, const dataset *data, const options *opts) {
   return model_from(components);
 }
 
-/* `want` is "scores", or "components" or "coefficients" to add that element. */
+/* `want` is "scores", or "components", "coefficients" or "x_residuals" to add that element. */
 SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
                 SEXP runtime) {
-  static const char *const extras[] = {"components", "coefficients", "scores", NULL};
-  const char *names[] = {"status", "route",     "rerouted",   "scores",       "loadings",
-                         "means",  "extracted", "components", "coefficients", ""};
+  static const char *const extras[] = {"components", "coefficients", "x_residuals", "scores", NULL};
+  const char *names[] = {"status",       "route",       "rerouted",  "scores",
+                         "loadings",     "means",       "extracted", "components",
+                         "coefficients", "x_residuals", ""};
   session call;
   const context *ctx = open_session(&call, runtime);
   dataset data = dataset_from(x, y, weights);
   data.x_is_kernel = !Rf_isNull(field(settings, "kernel"));
+  data.is_summary = !Rf_isNull(field(settings, "is_summary"));
   const options opts = options_from(settings, ncomp, runtime);
   results out = {0};
   const split *parts = splits_from(ctx, splits, data.n, &out);
@@ -56,11 +58,36 @@ SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP sett
   } else if (extra == 1) {
     out.coefficients =
         add_array(result, "coefficients", 3, (size_t[]){data.p + 1, data.q, out.splits});
+  } else if (extra == 2) {
+    out.x_residuals = add_array(result, "x_residuals", 2, (size_t[]){out.tested, 1});
   }
 
   set_field(result, "status", Rf_ScalarInteger((int)run_engine(ctx, &data, &opts, parts, &out)));
   set_field(result, "route", Rf_mkString(out.route));
   set_field(result, "rerouted", Rf_ScalarInteger((int)out.rerouted));
+  UNPROTECT(1);
+  return result;
+}
+
+/* The `center`, `factor` and `sd` that the engine would learn from x with these weights. */
+SEXP ffi_column_scales(SEXP x, SEXP weights, SEXP settings, SEXP runtime) {
+  const char *names[] = {"status", "center", "factor", "sd", ""};
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  const options opts = options_from(settings, R_NilValue, runtime);
+  column_set set;
+  const bool in_range = describe_columns(ctx, block_from(x), doubles_or_null(weights), opts.center,
+                                         opts.scale_x, &set);
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  set_field(result, "status", Rf_ScalarInteger(in_range ? ENGINE_OK : ENGINE_X_OUT_OF_RANGE));
+  double *center = add_array(result, "center", 1, &set.view.cols);
+  double *factor = add_array(result, "factor", 1, &set.view.cols);
+  double *sd = add_array(result, "sd", 1, &set.view.cols);
+  for (size_t j = 0; in_range && j < set.view.cols; j++) {
+    center[j] = opts.center ? set.origin[j] + set.stats[j].offset : 0;
+    factor[j] = set.factor[j] * set.unit;
+    sd[j] = standard_deviation(set.stats[j]);
+  }
   UNPROTECT(1);
   return result;
 }

@@ -10,13 +10,13 @@ static row_trend trend_from(SEXP amounts, SEXP basis) {
 
 static SEXP new_like(block x) { return new_r_matrix(x.rows, x.cols); }
 
-SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP kind, SEXP runtime) {
+SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind, SEXP runtime) {
   static const char *const kinds[] = {"length", "sum", "max", NULL};
   session call;
   const block rows = block_from(x);
   SEXP sizes = PROTECT(new_r_array(1, &rows.rows));
   measure_rows(open_session(&call, runtime), rows, trend_from(amounts, basis),
-               (row_size)choice_from(kind, kinds), REAL(sizes));
+               doubles_or_null(factors), (row_size)choice_from(kind, kinds), REAL(sizes));
   UNPROTECT(1);
   return sizes;
 }

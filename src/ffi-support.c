@@ -130,7 +130,7 @@ options options_from(SEXP settings, SEXP ncomp, SEXP runtime) {
                    .center = Rf_asLogical(field(settings, "center")),
                    .scale_x = (scaling)choice_from(field(settings, "scale"), scalings),
                    .scale_y = (scaling)choice_from(field(settings, "scale_y"), scalings),
-                   .ncomp = size_from(ncomp),
+                   .ncomp = Rf_isNull(ncomp) ? 0 : size_from(ncomp),
                    .route = Rf_isNull(route) ? NULL : CHAR(STRING_ELT(route, 0))};
 }
 

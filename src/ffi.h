@@ -46,19 +46,27 @@ SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spr
 SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP most);
 SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP splits, SEXP repeats,
                         SEXP settings, SEXP runtime);
+SEXP ffi_discriminate(SEXP y, SEXP weights, SEXP held_out, SEXP totals, SEXP priors, SEXP runtime);
 
 SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
                 SEXP runtime);
+SEXP ffi_column_scales(SEXP x, SEXP weights, SEXP settings, SEXP runtime);
 SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp, SEXP runtime);
 
 SEXP ffi_kernel_names(void);
+
+SEXP ffi_sum_by_level(SEXP x, SEXP scales, SEXP design, SEXP weights, SEXP runtime);
+SEXP ffi_remove_level_effects(SEXP x, SEXP scales, SEXP design, SEXP effects, SEXP extra,
+                              SEXP runtime);
 
 SEXP ffi_all_finite(SEXP x, SEXP runtime);
 SEXP ffi_bind_columns(SEXP columns, SEXP dims, SEXP runtime);
 SEXP ffi_is_plain(SEXP columns);
 SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts, SEXP runtime);
 
-SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP kind, SEXP runtime);
+SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP runtime);
+
+SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind, SEXP runtime);
 SEXP ffi_adjust_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP added, SEXP runtime);
 SEXP ffi_median_quotients(SEXP x, SEXP reference, SEXP runtime);
 SEXP ffi_design_filter(SEXP axis, SEXP starts, SEXP step, SEXP runtime);
@@ -70,5 +78,8 @@ SEXP ffi_fill_cells(SEXP x, SEXP fills, SEXP runtime);
 
 SEXP ffi_fixed_shuffle(SEXP count);
 SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP runtime);
+
+SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel, SEXP runtime);
+SEXP ffi_new_kernel(SEXP x, SEXP kernel, SEXP runtime);
 
 #endif

@@ -7,8 +7,7 @@ static bool uses_spans(const source *from) {
 
 static size_t own_matrices(const source *from, bool sample_space, bool with_origins) {
   const size_t spans = sample_space ? 2 : 1;
-  return 2 + (size_t)(sample_space && with_origins) + (size_t)(from->opts->method == METHOD_PCR) +
-         (uses_spans(from) ? spans : 0);
+  return 2 + (size_t)(sample_space && with_origins) + (uses_spans(from) ? spans : 0);
 }
 
 size_t problem_vectors(const source *from, bool sample_space, bool with_origins) {
@@ -48,7 +47,7 @@ batch new_batch(const source *from, bool sample_space, bool with_origins, size_t
     task->basis = carve(&memory, true, matrix);
     task->duals = carve(&memory, true, matrix);
     task->origins = carve(&memory, sample_space && with_origins, matrix);
-    task->seeds = carve(&memory, from->opts->method == METHOD_PCR, matrix);
+    task->seeds = NULL;
     task->spans = carve(&memory, uses_spans(from), (sample_space ? 2 : 1) * matrix);
     task->loadings = carve(&small, true, q * ncomp);
     task->sizes = carve(&small, true, ncomp);

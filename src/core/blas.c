@@ -45,3 +45,36 @@ bool lapack_solve_banded(double *bands, size_t size, size_t band_count, double *
   F77_CALL(dpbsv)("L", &n, &below, &sides, bands, &lda, values, &n, &info FCONE);
   return info == 0;
 }
+
+bool lapack_tridiagonal_eigen(const context *ctx, const double *diagonal, const double *beside,
+                              size_t size, double *values, double *eigenvectors) {
+  const int n = (int)size;
+  double *off_diagonal = new_doubles(ctx, size);
+  int info = 0;
+  copy(diagonal, size, values);
+  copy(beside, size, off_diagonal);
+  F77_CALL(dstev)
+  ("V", &n, values, off_diagonal, eigenvectors, &n, new_doubles(ctx, 2 * size), &info FCONE);
+  return info == 0;
+}
+
+double *lapack_left_singular_vectors(const context *ctx, double *a, size_t rows, size_t cols) {
+  const size_t rank = smaller(rows, cols);
+  const int m = (int)rows;
+  const int n = (int)cols;
+  const int k = (int)rank;
+  double *left = new_doubles(ctx, rows * rank);
+  double *right = new_doubles(ctx, rank * cols);
+  double *values = new_doubles(ctx, rank);
+  int *indices = new_array(ctx, 8 * rank, sizeof(int));
+  double needed = 0;
+  int room = -1;
+  int info = 0;
+  F77_CALL(dgesdd)
+  ("S", &m, &n, a, &m, values, left, &m, right, &k, &needed, &room, indices, &info FCONE);
+  room = (int)needed;
+  double *work = new_doubles(ctx, (size_t)room);
+  F77_CALL(dgesdd)
+  ("S", &m, &n, a, &m, values, left, &m, right, &k, work, &room, indices, &info FCONE);
+  return info == 0 ? left : NULL;
+}

@@ -19,4 +19,12 @@ void lapack_shortest_solution(const context *ctx, double *a, size_t rows, size_t
  * positive definite. */
 bool lapack_solve_banded(double *bands, size_t size, size_t band_count, double *values);
 
+/* Ascending eigenvalues, and eigenvectors, of a symmetric tridiagonal matrix. Returns false
+ * if they do not converge. */
+bool lapack_tridiagonal_eigen(const context *ctx, const double *diagonal, const double *beside,
+                              size_t size, double *values, double *eigenvectors);
+
+/* A new matrix of rows x min(rows, cols), or NULL if it does not converge. Spoils `a`. */
+double *lapack_left_singular_vectors(const context *ctx, double *a, size_t rows, size_t cols);
+
 #endif

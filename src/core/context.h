@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "../kernels/kernels.h"
 
@@ -35,6 +36,12 @@ void copy(const double *from, size_t count, double *to);
 
 /* A stride of whole cache lines that does not map columns to the same cache sets. */
 size_t padded(size_t length);
+
+/* A value in [0, 1) from a fixed linear congruential stream, which leaves the host's alone. */
+static inline double next_uniform(uint64_t *state) {
+  *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+  return (double)(*state >> 32U) / 4294967296.0;
+}
 
 /* Lets the host interrupt, without news of progress. */
 static inline void checkpoint(const context *ctx) { ctx->report(ctx->host, -1); }

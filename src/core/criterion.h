@@ -13,7 +13,7 @@ typedef struct {
 
 /* Errors on the splits' test rows, from the scores, loadings and means in `fits`.
  * The splits make `repeats` equal rounds over the same rows. `pooling` holds the
- * responses' weights. */
+ * responses' weights, q x variants. */
 void sum_errors(const context *ctx, const dataset *data, const split *splits, const results *fits,
                 size_t ncomp, size_t repeats, const double *pooling, const errors *out);
 

@@ -4,13 +4,14 @@
 
 #include <math.h>
 
+#include "principal.h"
 #include "recurrence.h"
 #include "report.h"
 
 enum { PROBLEMS_PER_THREAD = 48, LEAST_BUDGET = 2097152 };
 
 /* The guard's estimates run 10 to 1000 times above the error seen in predictions.
- * A kernel has no safer route, so there the guard only ends the extraction. */
+ * Where x holds no true rows, no route is safer, and the guard only ends the extraction. */
 static const double reroute_loss = 1e-7;
 static const double stop_loss = 1e-4;
 
@@ -19,7 +20,10 @@ typedef struct {
   split *rejected;
   size_t rejected_count;
   size_t done; /* problems, for the progress report */
+  bool is_last_resort;
 } ledger;
+
+static bool holds_true_rows(const dataset *data) { return !data->x_is_kernel && !data->is_summary; }
 
 static engine_status open_source(const context *ctx, const dataset *data, const options *opts,
                                  source *from) {
@@ -38,8 +42,9 @@ static engine_status open_source(const context *ctx, const dataset *data, const 
 /* Sample space centres through the row weights, so without scaling it needs nothing
  * of a fold's columns, unless they are to be reported. */
 static bool learns_x(const source *from, const route_kind *kind, const results *out, size_t index) {
-  return !from->data->x_is_kernel && (!kind->sample_space || from->opts->scale_x != SCALE_NONE ||
-                                      out->coefficients || (out->model && index == 0));
+  return !from->data->x_is_kernel &&
+         (!kind->sample_space || from->opts->scale_x != SCALE_NONE || out->coefficients ||
+          out->x_residuals || (out->model && index == 0));
 }
 
 static fold *new_folds(const source *from, const route_kind *kind, size_t count, size_t with_x) {
@@ -122,7 +127,8 @@ static void collect_rejects(const source *from, const batch *work, ledger *book)
     if (task->state != INACCURATE) {
       continue;
     }
-    if (from->data->x_is_kernel && !task->fold->distorted) {
+    if (!holds_true_rows(from->data) && from->opts->method != METHOD_PCR &&
+        !task->fold->distorted) {
       task->state = FINISHED;
       continue;
     }
@@ -168,8 +174,12 @@ static size_t batch_capacity(const source *from, const route_kind *kind, bool wi
   const size_t cells = problem_vectors(from, kind->sample_space, with_origins) * padded(size) +
                        (data->variants > 1 ? 0 : 2 * data->p + (kind->needs_weights ? data->n : 0));
   const size_t budget = larger(LEAST_BUDGET, data->n * data->p / 3);
-  const size_t most =
-      larger(1, smaller(budget / cells, (size_t)from->ctx->threads * PROBLEMS_PER_THREAD));
+  size_t most = smaller(budget / cells, (size_t)from->ctx->threads * PROBLEMS_PER_THREAD);
+  if (from->opts->method == METHOD_PCR) {
+    const size_t searches = 4 * budget / (search_vectors(from->opts->ncomp, size) * padded(size));
+    most = smaller(most, larger(1, searches) * data->variants);
+  }
+  most = larger(1, most);
   const size_t batches = (problems + most - 1) / most;
   return from->opts->method == METHOD_DEFLATION ? 1 : (problems + batches - 1) / batches;
 }
@@ -185,7 +195,12 @@ static void solve_splits(const source *from, const route_kind *kind, const split
       learns_x(from, kind, book->out, 1) ? group : learns_x(from, kind, book->out, splits->index);
   fold *folds = new_folds(from, kind, group, with_x);
   batch work = new_batch(from, kind->sample_space, with_origins, capacity);
-  route way = {kind, from, folds, from->data->x_is_kernel ? stop_loss : reroute_loss, NULL};
+  route way = {kind,
+               from,
+               folds,
+               holds_true_rows(from->data) ? reroute_loss : stop_loss,
+               book->is_last_resort,
+               NULL};
   kind->open(&way, splits, count, group, capacity);
   for (size_t first = 0; first < count; first += group) {
     const size_t ready = smaller(group, count - first);
@@ -229,7 +244,7 @@ static size_t take_rejects(const context *ctx, ledger *book, const split **split
 engine_status run_engine(const context *ctx, const dataset *data, const options *opts,
                          const split *splits, results *out) {
   size_t count = out->splits;
-  ledger book = {out, new_array(ctx, count, sizeof(split)), 0, 0};
+  ledger book = {out, new_array(ctx, count, sizeof(split)), 0, 0, false};
   engine_status status = ENGINE_OK;
   out->route = "deflation";
   out->rerouted = 0;
@@ -243,11 +258,12 @@ engine_status run_engine(const context *ctx, const dataset *data, const options 
     out->route = kind->name;
     solve_splits(&from, kind, splits, count, &book);
     out->rerouted = count = take_rejects(ctx, &book, &splits);
-    if (count > 0 && kind != &rows_route && !data->x_is_kernel) {
+    if (count > 0 && kind != &rows_route && holds_true_rows(data) && opts->method != METHOD_PCR) {
       solve_splits(&from, &rows_route, splits, count, &book);
       count = take_rejects(ctx, &book, &splits);
     }
   }
+  book.is_last_resort = true;
   for (size_t s = 0; s < count && status == ENGINE_OK; s++) {
     status = solve_alone(ctx, *data, opts, splits[s], &book);
   }

@@ -19,6 +19,7 @@ typedef struct {
   const double *x;       /* n x p; NaN only under METHOD_DEFLATION */
   const double *y;       /* n x q x variants */
   const double *weights; /* n, or NULL for ones */
+  bool is_summary;       /* the rows only stand in for cross-products, and share their rounding */
   bool x_is_kernel;      /* x holds the rows' inner products, and p = n */
 } dataset;
 
@@ -65,15 +66,17 @@ typedef struct {
 /* Arrays arrive zeroed; components that were not extracted stay zero. */
 typedef struct {
   size_t splits;
-  size_t tested;        /* test rows of all splits */
-  double *scores;       /* tested x ncomp x variants */
-  double *loadings;     /* q x ncomp x splits x variants, in y's units */
-  double *means;        /* q x splits x variants */
-  int *extracted;       /* splits x variants */
-  double *coefficients; /* (1 + p) x q x splits, or NULL; needs one variant */
-  model *model;         /* or NULL; needs one variant */
-  const char *route;    /* the route taken first */
-  size_t rerouted;      /* splits that the accuracy guard sent another way */
+  size_t tested;         /* test rows of all splits */
+  double *scores;        /* tested x ncomp x variants */
+  double *loadings;      /* q x ncomp x splits x variants, in y's units */
+  double *means;         /* q x splits x variants */
+  const double *offsets; /* tested, or NULL: added to the one response's predictions */
+  int *extracted;        /* splits x variants */
+  double *coefficients;  /* (1 + p) x q x splits, or NULL; needs one variant */
+  double *x_residuals;   /* tested sums of squares, or NULL; needs one variant */
+  model *model;          /* or NULL; needs one variant */
+  const char *route;     /* the route taken first */
+  size_t rerouted;       /* splits that the accuracy guard sent another way */
 } results;
 
 typedef enum { ENGINE_OK, ENGINE_X_OUT_OF_RANGE, ENGINE_Y_OUT_OF_RANGE } engine_status;

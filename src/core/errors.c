@@ -32,6 +32,9 @@ static void update_residuals(const errors_job *job, size_t variant, size_t k, si
       for (size_t i = 0; i < part->test.count; i++) {
         own[i] = y[row_at(part->test, i)] - fits->means[k + place * data->q];
       }
+      if (fits->offsets) {
+        job->kernels->add_scaled(part->test.count, -1, fits->offsets + part->first_test, own);
+      }
     } else {
       const double loading = fits->loadings[k + (h - 1 + place * job->ncomp) * data->q];
       const double *scores = fits->scores + (h - 1 + variant * job->ncomp) * fits->tested;
@@ -42,14 +45,14 @@ static void update_residuals(const errors_job *job, size_t variant, size_t k, si
 
 /* The standard error of the sum of the rows' pooled squared errors. Its terms are
  * fourth powers, so they are taken relative to their mean. */
-static double error_spread(const errors_job *job, const double *residuals, double *by_entry,
-                           double *by_row) {
+static double error_spread(const errors_job *job, const double *pooling, const double *residuals,
+                           double *by_entry, double *by_row) {
   const size_t tested = job->fits->tested;
   const size_t rows = tested / job->repeats;
   clear(by_entry, tested);
   for (size_t k = 0; k < job->data->q; k++) {
     const double *own = residuals + k * tested;
-    job->kernels->product(tested, job->pooling[k] / (double)job->repeats, own, own, by_row);
+    job->kernels->product(tested, pooling[k] / (double)job->repeats, own, own, by_row);
     job->kernels->add_scaled(tested, 1, by_row, by_entry);
   }
   if (job->weights) {
@@ -97,12 +100,13 @@ static void sum_variants(void *data, size_t first, size_t last, size_t thread) {
           const double sum =
               job->kernels->deviate(rows, residuals + k * tested + r * rows, 0, weights).squares;
           by_response[h + k * counts] += sum / (double)job->repeats;
-          by_repeat[h + r * counts] += sum * job->pooling[k];
+          by_repeat[h + r * counts] += sum * job->pooling[k + variant * q];
         }
       }
       if (job->out->spread) {
         job->out->spread[h + variant * counts] =
-            error_spread(job, residuals, residuals + q * tested, residuals + (q + 1) * tested);
+            error_spread(job, job->pooling + variant * q, residuals, residuals + q * tested,
+                         residuals + (q + 1) * tested);
       }
     }
   }

@@ -25,18 +25,17 @@ static const double *detrended(const rows_job *job, size_t top, size_t count, si
   if (basis.cols == 0) {
     return cells;
   }
-  copy(cells, count, spare);
-  for (size_t k = 0; k < basis.cols; k++) {
-    job->kernels->add_scaled(count, -basis.data[j + k * basis.stride],
-                             job->trend.amounts.data + top + k * job->trend.amounts.stride, spare);
-  }
+  job->kernels->product(count, -1, cells, NULL, spare);
+  job->kernels->combine(block_rows(job->trend.amounts, top, count),
+                        (operand){basis.data + j, 1, basis.stride, 0}, spare, 0);
+  job->kernels->product(count, -1, spare, NULL, spare);
   return spare;
 }
 
-static void add_to_sizes(const rows_job *job, const double *cells, size_t count, double *spare,
-                         double *sizes) {
+static void add_to_sizes(const rows_job *job, const double *cells, size_t count, double factor,
+                         double *spare, double *sizes) {
   if (job->kind == SIZE_LENGTH) {
-    job->kernels->product(count, 1, cells, cells, spare);
+    job->kernels->product(count, factor * factor, cells, cells, spare);
     job->kernels->add_scaled(count, 1, spare, sizes);
     return;
   }
@@ -55,7 +54,8 @@ static void measure_range(void *data, size_t first, size_t last, size_t thread) 
     const size_t count = smaller(ROW_PANEL, last - top);
     clear(sizes, count);
     for (size_t j = 0; j < job->x.cols; j++) {
-      add_to_sizes(job, detrended(job, top, count, j, spare), count, spare, sizes);
+      add_to_sizes(job, detrended(job, top, count, j, spare), count,
+                   job->factors ? job->factors[j] : 1, spare, sizes);
     }
     for (size_t i = 0; i < count; i++) {
       job->out[top + i] = job->kind == SIZE_LENGTH ? sqrt(sizes[i]) : sizes[i];
@@ -63,8 +63,9 @@ static void measure_range(void *data, size_t first, size_t last, size_t thread) 
   }
 }
 
-void measure_rows(const context *ctx, block x, row_trend trend, row_size kind, double *sizes) {
-  rows_job job = {ctx->kernels, x, trend, kind, NULL, NULL, sizes};
+void measure_rows(const context *ctx, block x, row_trend trend, const double *factors,
+                  row_size kind, double *sizes) {
+  rows_job job = {ctx->kernels, x, trend, kind, factors, NULL, sizes};
   run_parallel(ctx, x.rows, 16 * cells_of(x), measure_range, &job);
 }
 

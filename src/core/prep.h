@@ -13,8 +13,10 @@ typedef struct {
 
 typedef enum { SIZE_LENGTH, SIZE_SUM, SIZE_MAX_ABS } row_size;
 
-/* Each row's Euclidean length, sum of absolute values or largest one, less its trend. */
-void measure_rows(const context *ctx, block x, row_trend trend, row_size kind, double *sizes);
+/* Each row's Euclidean length, sum of absolute values or largest one, less its trend.
+ * For a length, `factors` may multiply the columns; otherwise it is NULL. */
+void measure_rows(const context *ctx, block x, row_trend trend, const double *factors,
+                  row_size kind, double *sizes);
 
 /* out[i, j] = (x[i, j] - trend) * factors[i] + added[j]; either vector may be NULL. */
 void adjust_rows(const context *ctx, block x, row_trend trend, const double *factors,

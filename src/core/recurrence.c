@@ -10,6 +10,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "principal.h"
 #include "rules.h"
 #include "threads.h"
 
@@ -208,6 +209,38 @@ static void propose(const step *at) {
   }
 }
 
+/* A principal component takes its direction from a seed, whatever y is. */
+static void offer_seed(const step *at) {
+  problem *task = at->task;
+  const double *seed = task->seeds + task->count * at->stride;
+  if (!at->sample_space) {
+    copy(seed, at->size, current(at, task->basis));
+    task->state = orthogonalize(at, current(at, task->basis), NULL) ? RUNNING : give_up(at->way);
+    task->weight_size = 1;
+    seed = current(at, task->basis);
+  }
+  before_product(at->way, task, seed, at->in);
+}
+
+/* Sample space: the seed's product is the scores of every row, omitted ones too. */
+static void take_seed(const step *at) {
+  problem *task = at->task;
+  if (!at->sample_space) {
+    return;
+  }
+  double *scores = current(at, task->basis);
+  double *origin = task->origins ? current(at, task->origins) : NULL;
+  after_product(at->way, task, at->in, at->out);
+  copy(at->out, at->size, scores);
+  if (origin) {
+    copy(at->in, at->size, origin);
+  }
+  task->weight_size = sqrt(fabs(at->kernels->dot(at->size, at->in, scores)));
+  task->residual_size = sqrt(squared_length(at, at->in));
+  task->state = orthogonalize(at, scores, origin) ? RUNNING : give_up(at->way);
+  at->kernels->product(at->size, 1, task->fold->weights, scores, current(at, task->duals));
+}
+
 /* The accuracy guard and the rank test, for scores with this sum of squares. */
 static problem_state judge(const step *at, double squares) {
   const route *way = at->way;
@@ -290,6 +323,10 @@ static void accept(const step *at) {
   double *loadings = task->loadings + task->count * at->q;
   clear(loadings, at->q);
   at->kernels->cross(leading(at, at->cross, at->q), vectors(vector, 1, 0), loadings, 0);
+  if (task->seeds && loading_sign(loadings, at->q) < 0) {
+    rescale(at, -1);
+    at->kernels->product(at->q, -1, loadings, NULL, loadings);
+  }
   if (task->spans) {
     deflate_simpls(at);
   } else {
@@ -357,6 +394,19 @@ static size_t survey(const batch *work, bool *stale) {
   return running;
 }
 
+static void extract_principal(route *way, const batch *work) {
+  const void *mark = way->from->ctx->mark();
+  find_principal_directions(way, work);
+  for_running(way, work, (action *const[]){start, NULL});
+  for (bool stale = false; survey(work, &stale) > 0;) {
+    for_running(way, work, (action *const[]){offer_seed, NULL});
+    way->kind->apply(way, work, 1, work->in, work->out);
+    for_running(way, work, (action *const[]){take_seed, accept, NULL});
+    checkpoint(way->from->ctx);
+  }
+  way->from->ctx->release(mark);
+}
+
 void extract_components(route *way, batch *work) {
   const size_t q = way->from->data->q;
   bool stale = false;
@@ -365,6 +415,10 @@ void extract_components(route *way, batch *work) {
   }
   if (!way->kind->sample_space) {
     way->kind->cross(way, work);
+  }
+  if (way->from->opts->method == METHOD_PCR) {
+    extract_principal(way, work);
+    return;
   }
   if (!multiplies_scores(way)) {
     for_running(way, work, (action *const[]){start, before_refresh, NULL});

@@ -108,7 +108,7 @@ static void compute_test_scores(const report *job) {
     }
   }
   state.first_problem[count] = work->count;
-  const row_source rows = {job->from->x.view, dense_block(NULL, 0, 0), NULL};
+  const row_source rows = {job->from->x.view, dense_block(NULL, 0, 0), NULL, NULL};
   sweep_rows(ctx, rows, lists, count, score_rows, &state);
 }
 
@@ -141,6 +141,61 @@ static void report_coefficients(const report *job, bool sample_space) {
       to[0] -= to[j + 1] * mean_of(&job->from->x, part->x_offset, j);
     }
   }
+}
+
+typedef struct {
+  const report *job;
+  const problem *task;
+  block loadings;
+  double *residuals;
+} residual_sweep;
+
+static void measure_residuals(void *data, size_t list, size_t first, block rows) {
+  (void)list;
+  const residual_sweep *state = data;
+  const report *job = state->job;
+  const kernel_table *kernels = job->from->ctx->kernels;
+  const fold *part = state->task->fold;
+  const size_t p = rows.rows;
+  double *residuals = state->residuals;
+  for (size_t k = 0; k < rows.cols; k++) {
+    copy(part->x_offset, p, residuals);
+    kernels->add_scaled(p, -1, rows.data + k * rows.stride, residuals);
+    kernels->product(p, 1, part->x_factor, residuals, residuals);
+    const operand scores = {test_scores_of(job, state->task) + first + k, 1, job->out->tested, 0};
+    kernels->combine(state->loadings, scores, residuals, 0);
+    double squares = kernels->dot(p, residuals, residuals);
+    if (isnan(squares)) {
+      squares = 0;
+      for (size_t j = 0; j < p; j++) {
+        squares += isnan(residuals[j]) ? 0 : residuals[j] * residuals[j];
+      }
+    }
+    job->out->x_residuals[part->split->first_test + first + k] =
+        squares * job->from->x.unit * job->from->x.unit;
+  }
+}
+
+/* What the problem's components leave of each test row of standardised x. */
+static void report_x_residuals(const report *job, const problem *task, bool sample_space) {
+  const context *ctx = job->from->ctx;
+  const void *mark = ctx->mark();
+  const block x = job->from->x.view;
+  residual_sweep state = {job,
+                          task,
+                          {task->duals, NULL, x.cols, task->count, job->work->stride},
+                          new_doubles(ctx, x.cols)};
+  if (sample_space) {
+    double *loadings = new_zeros(ctx, x.cols * task->count);
+    add_cross(ctx, x, vectors(task->duals, task->count, job->work->stride), loadings, x.cols);
+    for (double *own = loadings; own < loadings + x.cols * task->count; own += x.cols) {
+      ctx->kernels->product(x.cols, 1, task->fold->x_factor, own, own);
+    }
+    state.loadings = dense_block(loadings, x.cols, task->count);
+  }
+  sweep_rows(ctx, (row_source){x, dense_block(NULL, 0, 0), NULL, NULL}, &task->fold->split->test, 1,
+             measure_residuals, &state);
+  ctx->release(mark);
 }
 
 static void copy_columns(const double *from, size_t stride, size_t rows, size_t cols, double *to) {
@@ -237,6 +292,9 @@ void report_batch(const source *from, bool sample_space, const batch *work,
   }
   if (!sample_space && !extras) {
     compute_test_scores(&job);
+  }
+  for (size_t k = 0; out->x_residuals && k < work->count; k++) {
+    report_x_residuals(&job, &work->problems[k], sample_space);
   }
   if (out->coefficients) {
     report_coefficients(&job, sample_space);

@@ -37,7 +37,7 @@ engine_status residual_press(const context *ctx, const dataset *data, const opti
   double *x = standardized(ctx, dense_block(data->x, n, data->p), fit->x_center, fit->x_factor);
   double *y = standardized(ctx, dense_block(data->y, n, data->q), whole->means, fit->y_factor);
   double *single = new_doubles(ctx, 2 * data->q);
-  const dataset rest = {n, data->p, data->q, 1, x, y, data->weights, false};
+  const dataset rest = {n, data->p, data->q, 1, x, y, data->weights, false, false};
   engine_status status = ENGINE_OK;
   for (size_t h = 0; h < opts->ncomp && status == ENGINE_OK; h++) {
     const void *mark = ctx->mark();

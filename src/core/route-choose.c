@@ -27,7 +27,7 @@ static shape measure(const source *from, const split *splits, size_t count) {
                 .scaled = from->opts->scale_x != SCALE_NONE,
                 .slow_read = 5.0 * (double)from->ctx->kernels->width};
   if (from->opts->method == METHOD_PCR) {
-    size.ncomp = 4 * size.ncomp + 20;
+    size.ncomp = 3 * size.ncomp + 30;
   }
   for (size_t s = 0; s < count; s++) {
     size.omitted += (double)splits[s].omit.count;
@@ -39,6 +39,9 @@ static shape measure(const source *from, const split *splits, size_t count) {
 const route_kind *choose_route(const source *from, const split *splits, size_t count) {
   if (from->data->x_is_kernel) {
     return &xxt_route;
+  }
+  if (from->data->is_summary) {
+    return from->data->p <= from->data->n ? &xtx_route : &xxt_route;
   }
   const shape size = measure(from, splits, count);
   const route_kind *best = &rows_route;

@@ -104,7 +104,7 @@ static void add_rows(void *data, size_t list, size_t first, block rows) {
 
 static void sum_rows(const route *way, const row_list *lists, size_t count, xtx_part *targets) {
   xtx_state *state = way->state;
-  const row_source rows = {way->from->x.view, way->from->y.view, way->from->data->weights};
+  const row_source rows = {way->from->x.view, way->from->y.view, way->from->data->weights, NULL};
   state->targets = targets;
   sweep_rows(state->ctx, rows, lists, count, add_rows, state);
 }

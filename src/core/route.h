@@ -27,14 +27,14 @@ typedef struct {
   const fold *fold;
   size_t variant;
   problem_state state;
-  size_t limit;     /* the most components that the fold allows */
-  size_t count;     /* components extracted */
-  double *basis;    /* rotations in variable space, scores in sample space */
-  double *duals;    /* x loadings, or weighted scores: duals' basis = I */
-  double *origins;  /* sample space, if wanted: scores = product(origins) */
-  double *seeds;    /* principal components only: the directions to take */
-  double *spans;    /* SIMPLS only: orthonormal x loadings, then their products */
-  double *loadings; /* q x ncomp, for standardised y */
+  size_t limit;        /* the most components that the fold allows */
+  size_t count;        /* components extracted */
+  double *basis;       /* rotations in variable space, scores in sample space */
+  double *duals;       /* x loadings, or weighted scores: duals' basis = I */
+  double *origins;     /* sample space, if wanted: scores = product(origins) */
+  const double *seeds; /* principal components only: the directions to take */
+  double *spans;       /* SIMPLS only: orthonormal x loadings, then their products */
+  double *loadings;    /* q x ncomp, for standardised y */
   double *sizes;
   double fresh_size; /* of the y residual when its product was last taken */
   double residual_size;
@@ -85,8 +85,9 @@ typedef struct {
 struct route {
   const route_kind *kind;
   const source *from;
-  const fold *folds; /* those loaded */
-  double loss_limit; /* the relative error at which the guard gives up on a problem */
+  const fold *folds;   /* those loaded */
+  double loss_limit;   /* the relative error at which the guard gives up on a problem */
+  bool is_last_resort; /* the one fold is solved alone */
   void *state;
 };
 

@@ -3,10 +3,6 @@
 #include <math.h>
 #include <stdbool.h>
 
-static double middle_of(double a, double b, double c) {
-  return a < b ? (b < c ? b : a < c ? c : a) : (a < c ? a : b < c ? c : b);
-}
-
 /* Moves the items below the pivot, or else those not above it, to the front. The swap is
  * unconditional, since a branch on random data is mispredicted half of the time. */
 static inline size_t partition(weighted *items, size_t count, double pivot, bool with_equal,

@@ -9,6 +9,10 @@ typedef struct {
   double weight;
 } weighted;
 
+static inline double middle_of(double a, double b, double c) {
+  return a < b ? (b < c ? b : a < c ? c : a) : (a < c ? a : b < c ? c : b);
+}
+
 /* The least value at or below which lies at least `target` of the weight. Reorders the
  * items, of which there must be one or more. */
 double select_value(weighted *items, size_t count, double target);

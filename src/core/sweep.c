@@ -1,6 +1,7 @@
 #include "sweep.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "products.h"
 #include "threads.h"
@@ -20,23 +21,24 @@ typedef struct {
   size_t capacity;
   size_t filled;
   size_t *rows;
+  const double **shifts; /* of each buffered row */
   double *roots;
+  double *common_shifts;
   double *buffer;
   run *runs;
   size_t run_count;
 } sweep;
 
-static inline void gather_tile(const sweep *job, block from, size_t width, double *to) {
-  double shift[COLUMN_TILE];
-  for (size_t j = 0; j < width; j++) {
-    shift[j] = from.shift ? from.shift[j] : 0;
-  }
+static inline void gather_tile(const sweep *job, block from, size_t width, size_t place) {
   for (size_t k = 0; k < job->filled; k++) {
     const double *row = from.data + job->rows[k];
+    const double *shift = job->shifts[k] + place;
     const double root = job->roots[k];
+    double values[COLUMN_TILE];
     _Pragma("GCC unroll 8") for (size_t j = 0; j < width; j++) {
-      to[j + k * job->stride] = (row[j * from.stride] - shift[j]) * root;
+      values[j] = (row[j * from.stride] - shift[j]) * root;
     }
+    memcpy(job->buffer + place + k * job->stride, values, width * sizeof(double));
   }
 }
 
@@ -51,11 +53,11 @@ static void gather_tiles(void *data, size_t first, size_t last, size_t thread) {
     const block matrix = in_x ? job->from.x : job->from.y;
     const size_t left = (in_x ? tile : tile - x_tiles) * COLUMN_TILE;
     const block part = block_cols(matrix, left, smaller(COLUMN_TILE, matrix.cols - left));
-    double *to = job->buffer + left + (in_x ? 0 : job->from.x.cols);
+    const size_t place = left + (in_x ? 0 : job->from.x.cols);
     if (part.cols == COLUMN_TILE) {
-      gather_tile(job, part, COLUMN_TILE, to);
+      gather_tile(job, part, COLUMN_TILE, place);
     } else {
-      gather_tile(job, part, part.cols, to);
+      gather_tile(job, part, part.cols, place);
     }
   }
 }
@@ -83,6 +85,9 @@ static size_t take_rows(sweep *job, row_list list, size_t index, size_t next, si
       break;
     }
     job->rows[job->filled] = row;
+    job->shifts[job->filled] =
+        job->from.origins ? job->from.origins + index * (job->from.x.cols + job->from.y.cols)
+                          : job->common_shifts;
     job->roots[job->filled++] = job->from.weights ? sqrt(job->from.weights[row]) : 1;
   }
   if (count > 0) {
@@ -106,6 +111,10 @@ void sweep_rows(const context *ctx, row_source from, const row_list *lists, size
       smaller(entries, larger(FEWEST_ROWS, smaller(MOST_ROWS, BUFFER_CELLS / job.stride)));
   job.rows = new_array(ctx, job.capacity, sizeof(size_t));
   job.runs = new_array(ctx, job.capacity, sizeof(run));
+  job.shifts = new_array(ctx, job.capacity, sizeof(double *));
+  job.common_shifts = new_zeros(ctx, job.stride);
+  copy(from.x.shift, from.x.shift ? from.x.cols : 0, job.common_shifts);
+  copy(from.y.shift, from.y.shift ? from.y.cols : 0, job.common_shifts + from.x.cols);
   job.roots = new_doubles(ctx, job.capacity);
   job.buffer = new_doubles(ctx, job.capacity * job.stride);
   size_t *next = new_array(ctx, count, sizeof(size_t));

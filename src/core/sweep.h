@@ -8,6 +8,7 @@ typedef struct {
   block x;
   block y;               /* appended to each row of x; may have no columns */
   const double *weights; /* rows are multiplied by their square roots; may be NULL */
+  const double *origins; /* or NULL: for each list, shifts of x and y to use in place of theirs */
 } row_source;
 
 /* Column k of `rows` holds row number `first + k` of list `list`. Runs on the

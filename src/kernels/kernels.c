@@ -1,6 +1,7 @@
 /* Builds each kernel variant and tells which ones the processor can run. */
 #include "kernels.h"
 
+#include <stdint.h>
 #include <string.h>
 
 /* MinGW misaligns AVX spills, so Windows keeps the portable variant. */
@@ -30,6 +31,19 @@
   }
 
 static const double zeros_then_ones[2 * WIDEST] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
+static const double inverse_factorials[] = {1.0 / 6227020800,
+                                            1.0 / 479001600,
+                                            1.0 / 39916800,
+                                            1.0 / 3628800,
+                                            1.0 / 362880,
+                                            1.0 / 40320,
+                                            1.0 / 5040,
+                                            1.0 / 720,
+                                            1.0 / 120,
+                                            1.0 / 24,
+                                            1.0 / 6,
+                                            1.0 / 2,
+                                            1};
 static const double no_shift[LONGEST_SPAN] = {0};
 
 static inline block always_shifted(block a) {

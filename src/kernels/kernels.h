@@ -46,6 +46,8 @@ typedef struct {
   void (*standardize)(size_t length, const double *a, double center, double factor, double *out);
   /* weights may be NULL */
   deviations (*deviate)(size_t length, const double *a, double center, const double *weights);
+  /* values = exp(values), held between exp(-200) and 1 */
+  void (*decay)(size_t length, double *values);
 } kernel_table;
 
 /* The variants that this processor can run, fastest first; NULL past the last. */

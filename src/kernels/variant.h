@@ -237,6 +237,35 @@ static TARGET deviations NAME(deviate)(size_t length, const double *a, double ce
   return result;
 }
 
+typedef int64_t NAME(bits) __attribute__((vector_size(WIDTH * sizeof(double))));
+
+/* 2^k exp(r), for the whole number k that leaves |r| at most log(2) / 2. Adding 1.5 * 2^52
+ * rounds k into the last bits. */
+INLINE LANES NAME(decay_lanes)(LANES value) {
+  typedef NAME(bits) bits;
+  const LANES least = (LANES){0} - 200;
+  const bits is_low = (bits)(value < least);
+  value = (LANES)(((bits)value & ~is_low & ~(bits)(value > 0)) | ((bits)least & is_low));
+  const LANES shifted = value * 1.4426950408889634 + 0x1.8p52;
+  const LANES k = shifted - 0x1.8p52;
+  const LANES rest = value - k * 0x1.62e42fee00000p-1 - k * 0x1.a39ef35793c76p-33;
+  LANES series = rest * inverse_factorials[0];
+  _Pragma("GCC unroll 12") for (size_t term = 1; term < 13; term++) {
+    series = (series + inverse_factorials[term]) * rest;
+  }
+  return (series + 1) * (LANES)((((bits)shifted + 1023) & 2047) << 52);
+}
+
+static TARGET void NAME(decay)(size_t length, double *values) {
+  size_t i = 0;
+  for (; i + WIDTH <= length; i += WIDTH) {
+    NAME(store)(values + i, NAME(decay_lanes)(NAME(load)(values + i)));
+  }
+  for (; i < length; i++) {
+    values[i] = NAME(decay_lanes)((LANES){0} + values[i])[0];
+  }
+}
+
 static const kernel_table NAME(table) = {
     .name = LABEL,
     .width = WIDTH,
@@ -247,6 +276,7 @@ static const kernel_table NAME(table) = {
     .product = NAME(product),
     .standardize = NAME(standardize),
     .deviate = NAME(deviate),
+    .decay = NAME(decay),
 };
 
 #undef LANES

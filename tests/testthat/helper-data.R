@@ -33,8 +33,8 @@ expect_near <- function(actual, expected, tolerance = 1e-9) {
   )
 }
 
-expect_refusal <- function(code, pattern) {
-  testthat::expect_error(code, pattern, class = "briskpls_error")
+expect_refusal <- function(code, pattern, ...) {
+  testthat::expect_error(code, pattern, ..., class = "briskpls_error")
 }
 
 with_tuning <- function(code, ...) withr::with_options(list(briskpls.tuning = list(...)), code)

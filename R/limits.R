@@ -1,0 +1,58 @@
+# Limits that a clean new row passes with a given chance, learnt from out-of-fold statistics.
+
+# Which values are not gross outliers, so that a few bad rows cannot widen their own limit.
+is_ordinary <- function(values) {
+  marks <- stats::quantile(values, c(0.5, 0.9), names = FALSE, type = 1L)
+  values <= marks[1L] + 6 * (marks[2L] - marks[1L])
+}
+
+# The value that a new sum of squares exceeds with chance `risk`.
+#
+# Such a sum is a floor plus a few large terms, and the cube root of what lies above the floor
+# is close to normal. The floor is unknown, so the prediction averages over floors by their
+# likelihood. A large sample speaks for itself.
+squares_limit <- function(values, weights, units, risk) {
+  kept <- is_ordinary(values^(1 / 3))
+  values <- values[kept]
+  weights <- weights[kept] / sum(weights[kept])
+  if (units * risk >= 5 || min(values) >= max(values) * (1 - 1e-9) || units < 3L) {
+    return(weighted_quantile(values, weights, (1 - risk) * (units + 1) / units))
+  }
+  floors <- min(values) - stats::sd(values) * 2^seq(-6, 6, by = 0.5)
+  roots <- outer(values, floors, `-`)^(1 / 3)
+  centers <- colSums(roots * weights)
+  spreads <- sqrt(colSums((roots - rep(centers, each = nrow(roots)))^2 * weights))
+  likelihood <- -(units - 1) * log(spreads) - 2 * units * colSums(log(roots) * weights)
+  shares <- exp(likelihood - max(likelihood))
+  spreads <- spreads * sqrt((units + 1) / (units - 1))
+  excess <- function(limit) {
+    beyond <- stats::pt((centers - (limit - floors)^(1 / 3)) / spreads, units - 1)
+    sum(shares * beyond) / sum(shares) - risk
+  }
+  ends <- range(floors + pmax(0, centers + spreads * stats::qt(1 - risk, units - 1))^3)
+  stats::uniroot(excess, pmax(ends, min(values)), extendInt = "downX", tol = 1e-9 * ends[2L])$root
+}
+
+# The limits of T2 and Q, which share the risk.
+distance_limits <- function(sample, level) {
+  apply(sample$distances, 2L, squares_limit, sample$weights, sample$units, (1 - level) / 2)
+}
+
+# The limits of the absolute errors of a row at the centre; the responses share the risk.
+error_limits <- function(sample, level) {
+  risk <- (1 - level) / ncol(sample$errors)
+  apply(sample$errors, 2L, function(errors) {
+    kept <- errors <= 6 * stats::median(errors) / stats::qnorm(0.75)
+    spread <- sqrt(stats::weighted.mean(errors[kept]^2, sample$weights[kept]))
+    spread * stats::qt(1 - risk / 2, sample$units)
+  })
+}
+
+# Training scores follow a beta distribution, since each row helps to set their variance.
+training_t2_limit <- function(n, ncomp, risk) {
+  if (ncomp == 0L) {
+    0
+  } else {
+    (n - 1)^2 / n * stats::qbeta(1 - risk, ncomp / 2, max(0, n - ncomp - 1) / 2)
+  }
+}

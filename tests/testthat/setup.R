@@ -1,0 +1,1 @@
+withr::local_options(briskpls.progress = FALSE, .local_envir = testthat::teardown_env())
