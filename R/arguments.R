@@ -85,6 +85,9 @@ check_model <- function(fit, name = "fit") {
 
 # Refuses a request at once, where the system might accept it and then thrash.
 check_memory <- function(cells, what, hint) {
+  if (cells < 1000) {
+    return(invisible())
+  }
   limit <- check_number(getOption("briskpls.memory_gb", 8), "briskpls.memory_gb", above = 0)
   if (cells * 8 > limit * 1e9) {
     stop_input(

@@ -69,7 +69,7 @@ whole_components <- function(run) {
   kept <- seq_len(run$extracted[1L])
   q <- nrow(run$means)
   components$y_center <- run$means[seq_len(q)]
-  components$y_loadings <- matrix(run$loadings[seq_len(q * length(kept))], q)
+  components$y_loadings <- `dim<-`(run$loadings[seq_len(q * length(kept))], c(q, length(kept)))
   if (length(kept) < length(components$sizes)) {
     for (name in c("rotations", "x_loadings", "x_weights", "scores")) {
       components[name] <- list(components[[name]][, kept, drop = FALSE])
@@ -85,10 +85,8 @@ whole_components <- function(run) {
 
 # The slopes on centred x, in its units and y's: predictors x responses.
 slopes_at <- function(components, ncomp) {
-  loadings <- t(components$y_loadings)
-  loadings[seq_len(nrow(loadings)) > ncomp, ] <- 0
-  .Call(ffi_affine, components$rotations, NULL, loadings, NULL, runtime()) *
-    (components$x_factor %||% 1)
+  loadings <- t.default(components$y_loadings) * (seq_along(components$sizes) <= ncomp)
+  affine(components$rotations, NULL, loadings) * (components$x_factor %||% 1)
 }
 
 # Fits, validates if there is a plan, and chooses the count.
@@ -176,11 +174,12 @@ report_early_stop <- function(fit) {
   )
 }
 
-# The call as update() needs it, without the environment of a formula passed by value.
+# The call as update() needs it: to the generic, not to a method.
 stored_call <- function(call, fitter) {
-  call[[1L]] <- if (is_call_to(call[[1L]], "::")) call[[1L]] else as.name(fitter)
-  for (k in seq_along(call)[-1L]) {
-    if (inherits(call[[k]], "formula")) call[[k]] <- without_environment(call[[k]])
+  call[[1L]] <- if (is.call(call[[1L]]) && is_call_to(call[[1L]], "::")) {
+    call[[1L]]
+  } else {
+    as.name(fitter)
   }
   call
 }
@@ -190,10 +189,11 @@ stored_call <- function(call, fitter) {
 fit_model <- function(x, y, spec, given, call, by_row = NULL, adapt = identity) {
   predictors <- as_predictors(x)
   scheme <- spec$cv
-  by_row <- c(
-    by_row,
-    list(groups = given$groups, weights = given$weights, cv = scheme$labels, strata = scheme$strata)
-  )
+  by_row <- c(list(), by_row)
+  by_row$groups <- given$groups
+  by_row$weights <- given$weights
+  by_row$cv <- scheme$labels
+  by_row$strata <- scheme$strata
   if (!is.null(scheme)) {
     spec$cv[c("labels", "strata")] <- NULL
   }

@@ -232,7 +232,9 @@ fit_formula <- function(fitter, formula, data, by_row, call, ...) {
   predictors$rows <- if (is.data.frame(data)) .row_names_info(data, 2L) else NROW(response[[1L]])
   predictors$row_names <- given_row_names(data)
   predictors$formula <- without_environment(formula)
-  predictors$call <- call
+  predictors$call <- as.call(lapply(call, function(part) {
+    if (inherits(part, "formula")) without_environment(part) else part
+  }))
   class(predictors) <- "briskpls_predictors"
   run <- function(...) fitter(predictors, response, ...)
   if (length(values) == 0L) run(...) else do.call(run, c(values, list(...)), quote = TRUE)

@@ -5,7 +5,6 @@ response_columns <- function(y) {
 }
 
 check_response_column <- function(column, name) {
-  label <- paste("the response", quoted(name))
   if (
     (is.factor(column) || is.character(column)) && is.null(misread_number(as.character(column)))
   ) {
@@ -17,7 +16,7 @@ check_response_column <- function(column, name) {
     )
   }
   if (!holds_numbers(column)) {
-    stop_not_numbers(column, label)
+    stop_not_numbers(column, paste("the response", quoted(name)))
   }
 }
 
@@ -25,8 +24,9 @@ as_response <- function(y) {
   if (missing(y)) {
     stop_without_response()
   }
-  if (is.double(y) && is.null(dim(y)) && !is.object(y)) {
-    return(matrix(y, dimnames = list(NULL, "y")))
+  if (is.double(y) && !is.object(y) && is.null(dimnames(y)) && length(y) == NROW(y)) {
+    attributes(y) <- list(dim = c(length(y), 1L), dimnames = list(NULL, "y"))
+    return(y)
   }
   columns <- response_columns(y)
   if (length(columns) == 0L || is.null(names(columns))) {
@@ -50,7 +50,7 @@ as_response <- function(y) {
 }
 
 check_response_varies <- function(y) {
-  if (all(y == rep(y[1L, ], each = nrow(y)))) {
+  if (y[1L] == y[min(2L, nrow(y))] && all(y == rep(y[1L, ], each = nrow(y)))) {
     stop_input(
       "The response ",
       listed(quoted(colnames(y))),

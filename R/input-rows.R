@@ -153,7 +153,7 @@ usable_rows <- function(predictors, y, rows, spec) {
     dropped[["missing response"]] <- rows[is_missing]
     rows <- rows[!is_missing]
   }
-  check_enough_rows(length(rows %||% y[, 1L]))
+  check_enough_rows(if (is.null(rows)) nrow(y) else length(rows))
   encoded <- encode_training(predictors, if (!identical(rows, seq_len(nrow(y)))) rows)
   if (encoded$blueprint$width == 0L) {
     stop_input("There are no predictors.")
@@ -184,7 +184,6 @@ training_data <- function(predictors, y, by_row, subset, spec) {
   if (nrow(y) != n) {
     stop_input("The predictors have ", counted(n, "row"), ", but the response has ", nrow(y), ".")
   }
-  by_row <- by_row[!vapply(by_row, is.null, NA)]
   for (name in names(by_row)) {
     check_by_row(by_row[[name]], name, n)
   }

@@ -8,8 +8,8 @@ is_ordinary <- function(values) {
 
 # The value that a new sum of squares exceeds with chance `risk`.
 #
-# Such a sum is a floor plus a few large terms, and the cube root of what lies above the floor
-# is close to normal. The floor is unknown, so the prediction averages over floors by their
+# Such a sum is a floor plus a few large terms, and some root of what lies above the floor is
+# close to normal. Floor and root are unknown, so the prediction averages over them by their
 # likelihood. A large sample speaks for itself.
 squares_limit <- function(values, weights, units, risk) {
   kept <- is_ordinary(values^(1 / 3))
@@ -18,19 +18,20 @@ squares_limit <- function(values, weights, units, risk) {
   if (units * risk >= 5 || min(values) >= max(values) * (1 - 1e-9) || units < 3L) {
     return(weighted_quantile(values, weights, (1 - risk) * (units + 1) / units))
   }
-  floors <- min(values) - stats::sd(values) * 2^seq(-6, 6, by = 0.5)
-  roots <- outer(values, floors, `-`)^(1 / 3)
+  floors <- rep(min(values) - stats::sd(values) * 2^seq(-6, 6, by = 0.5), 4L)
+  powers <- rep(1 / (1:4), each = length(floors) / 4L)
+  logs <- log(outer(values, floors, `-`))
+  roots <- exp(logs * rep(powers, each = nrow(logs)))
   centers <- colSums(roots * weights)
   spreads <- sqrt(colSums((roots - rep(centers, each = nrow(roots)))^2 * weights))
-  likelihood <- -(units - 1) * log(spreads) - 2 * units * colSums(log(roots) * weights)
+  likelihood <- (units - 1) * ((powers - 1) * colSums(logs * weights) - log(spreads / powers))
   shares <- exp(likelihood - max(likelihood))
   spreads <- spreads * sqrt((units + 1) / (units - 1))
   excess <- function(limit) {
-    beyond <- stats::pt((centers - (limit - floors)^(1 / 3)) / spreads, units - 1)
+    beyond <- stats::pt((centers - pmax(0, limit - floors)^powers) / spreads, units - 1)
     sum(shares * beyond) / sum(shares) - risk
   }
-  ends <- range(floors + pmax(0, centers + spreads * stats::qt(1 - risk, units - 1))^3)
-  stats::uniroot(excess, pmax(ends, min(values)), extendInt = "downX", tol = 1e-9 * ends[2L])$root
+  stats::uniroot(excess, range(values), extendInt = "downX", tol = 1e-10 * max(values))$root
 }
 
 # The limits of T2 and Q, which share the risk.

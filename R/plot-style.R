@@ -151,33 +151,42 @@ shortened <- function(labels, most = 18L) {
   ifelse(nchar(labels) > most, paste0(substr(labels, 1L, most - 2L), ".."), labels)
 }
 
-# Labels points in the order given, skipping any label that would touch another.
+# Labels points in the order given. A label goes on the side where it hides the fewest points,
+# and is left out if it would touch another on every side.
 label_points <- function(x, y, labels, col = "grey20", most = 12L, cex = 0.8) {
-  labels <- shortened(labels)
   usr <- graphics::par("usr")
-  taken <- matrix(0, 0L, 4L)
+  height <- 0.75 * graphics::strheight("M", cex = cex)
+  taken <- matrix(0, 0L, 3L)
   for (k in utils::head(which(is.finite(x + y)), 5L * most)) {
-    half <- abs(c(graphics::strwidth(labels[k], cex = cex), graphics::strheight("M", cex = cex))) *
-      c(0.55, 0.75)
-    center <- c(
-      min(max(x[k], usr[1L] + half[1L]), usr[2L] - half[1L]),
-      y[k] + 1.5 * half[2L] * if (y[k] + 2.5 * half[2L] > usr[4L]) -1 else 1
+    label <- shortened(labels[k])
+    width <- 0.55 * graphics::strwidth(label, cex = cex)
+    across <- x[k] + c(0, 0, 1, -1) * (width + graphics::strwidth("i", cex = cex))
+    across <- pmin(pmax(across, usr[1L] + width), usr[2L] - width)
+    up <- pmin(pmax(y[k] + c(1.6, -1.6, 0, 0) * height, usr[3L] + height), usr[4L] - height)
+    hidden <- vapply(
+      1:4,
+      function(side) {
+        touches <- abs(taken[, 1L] - across[side]) < taken[, 3L] + width &
+          abs(taken[, 2L] - up[side]) < 2 * height
+        if (any(touches)) {
+          Inf
+        } else {
+          sum(abs(x - across[side]) < width & abs(y - up[side]) < 1.3 * height, na.rm = TRUE)
+        }
+      },
+      0
     )
-    box <- c(center - half, center + half)
-    touches <- box[1L] < taken[, 3L] &
-      box[3L] > taken[, 1L] &
-      box[2L] < taken[, 4L] &
-      box[4L] > taken[, 2L]
-    if (!any(touches) && nrow(taken) < most) {
+    side <- which.min(hidden)
+    if (is.finite(hidden[side]) && nrow(taken) < most) {
       graphics::text(
-        center[1L],
-        center[2L],
-        labels[k],
+        across[side],
+        up[side],
+        label,
         col = rep_len(col, length(x))[k],
         cex = cex,
         xpd = NA
       )
-      taken <- rbind(taken, box)
+      taken <- rbind(taken, c(across[side], up[side], width))
     }
   }
 }

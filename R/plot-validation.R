@@ -130,7 +130,7 @@ panel_explained <- function(fit, view, k) {
   shares <- Filter(function(column) !all(is.na(column)), table[-1L])
   open_panel(
     table$ncomp,
-    c(0, 100),
+    c(0, 100, pmax(-25, 100 * table$q2)),
     "Explained variance",
     "Components",
     "Cumulative share (%)",

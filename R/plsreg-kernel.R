@@ -128,6 +128,8 @@ fit_kernel <- function(data, spec, plan, progress) {
   for (k in seq_along(gammas)) {
     spec$gamma <- gammas[k]
     result <- fit_components(data, spec, plan, progress_step(progress, k, length(gammas)))
+    # The next width will need about as many components, so it skips the shorter ranges.
+    data$first_range <- length(result$components$sizes)
     if (length(gammas) > 1L) {
       press <- sum(
         result$validation$errors$by_response[result$ncomp + 1L, , ] * result$validation$pooling

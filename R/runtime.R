@@ -30,14 +30,17 @@ runtime <- function(progress = NULL) {
 new_progress <- function(label, frame = parent.frame()) {
   force(frame)
   started <- proc.time()[[3L]]
+  due <- NULL
   bar <- NULL
   function(share) {
+    now <- proc.time()[[3L]]
     if (
-      proc.time()[[3L]] - started < getOption("cli.progress_show_after", 2) ||
+      now < (due %||% (started + getOption("cli.progress_show_after", 2))) ||
         isFALSE(getOption("briskpls.progress"))
     ) {
       return(invisible())
     }
+    due <<- now + if (cli::is_dynamic_tty()) 0.2 else 5
     if (is.null(bar)) {
       bar <<- cli::cli_progress_bar(label, total = 1000, auto_terminate = FALSE, .envir = frame)
     }

@@ -89,7 +89,7 @@ count_limit <- function(data, spec, plan = NULL) {
 first_range <- function(data, spec, plan) {
   asked <- spec$max_ncomp %||% spec$ncomp
   if (is.null(asked)) {
-    min(20L, count_limit(data, spec, plan))
+    min(max(20L, data$first_range), count_limit(data, spec, plan))
   } else {
     min(asked, count_limit(data, spec))
   }

@@ -1,41 +1,59 @@
-# Times briskpls beside its peers: `Rscript bench/run.R [case ...]`, from the package's folder.
+# Times briskpls beside each installed peer, once their answers are seen to agree.
+#
+#   Rscript bench/run.R [--pls-only] [--out=FILE.csv] [case ...]
 library(briskpls)
+options(briskpls.progress = FALSE)
 source("bench/timing.R")
 source("bench/workloads.R")
 cases <- list()
-for (file in Sys.glob("bench/cases-*.R")) {
-  source(file)
+source("bench/cases-fit.R")
+source("bench/cases-other.R")
+
+arguments <- commandArgs(trailingOnly = TRUE)
+
+time_peer <- function(peer, case, answer, name) {
+  theirs <- measure(case$peers[[peer]])
+  gap <- max(abs(c(theirs$result()) - answer)) /
+    max(sd(answer), abs(answer[1]) * 1e-6, na.rm = TRUE)
+  if (gap <= 1e-4) {
+    return(theirs$seconds * c(case$scale, 1)[1])
+  }
+  message(name, ": ", peer, " differs by ", signif(gap, 2), " standard deviations; not compared.")
+  NA_real_
 }
 
 run_case <- function(name) {
   case <- cases[[name]]()
+  packages <- sub(":.*", "", names(case$peers))
+  is_timed <- vapply(packages, requireNamespace, NA, quietly = TRUE) &
+    (packages == case$baseline | !"--pls-only" %in% arguments)
   ours <- measure(case$ours)
-  answer <- c(ours$result())
-  seconds <- vapply(
-    names(case$peers),
-    function(peer) {
-      theirs <- measure(case$peers[[peer]])
-      gap <- max(abs(c(theirs$result()) - answer)) / sd(answer)
-      if (gap > 1e-4) {
-        stop(name, ": ", peer, " differs by ", signif(gap, 2), " standard deviations.")
-      }
-      theirs$seconds
-    },
-    0
+  seconds <- vapply(names(case$peers)[is_timed], time_peer, 0, case, c(ours$result()), name)
+  fastest <- function(chosen) c(sort(seconds[chosen[is_timed]]), NA)[1]
+  baseline <- fastest(packages == case$baseline)
+  other <- fastest(packages != case$baseline)
+  row <- data.frame(
+    case = name,
+    seconds = signif(ours$seconds, 3),
+    peer = case$baseline,
+    peer_seconds = signif(unname(baseline), 3),
+    ratio = signif(unname(baseline) / ours$seconds, 3),
+    target = case$target,
+    next_peer = c(names(other), "")[1],
+    next_ratio = signif(unname(other) / ours$seconds, 3),
+    working_mb = round(working_mb(case$ours)),
+    x_mb = round(c(case$x_mb, NA)[1])
   )
-  baseline <- min(seconds[startsWith(names(seconds), case$baseline)])
-  cat(sprintf(
-    "%-17s briskpls %8.5f s  %s %8.4f s  ratio %6.1f  target %s\n",
-    name,
-    ours$seconds,
-    case$baseline,
-    baseline,
-    baseline / ours$seconds,
-    case$target
-  ))
+  cat(do.call(sprintf, c("%-17s %9.3g %-9s %9.3g %7.3g %6.3g %-9s %7.3g %5.0f %5.0f\n", row)))
+  row
 }
 
-wanted <- commandArgs(trailingOnly = TRUE)
-for (name in if (length(wanted) > 0) wanted else names(cases)) {
-  run_case(name)
+wanted <- grep("^--", arguments, value = TRUE, invert = TRUE)
+cat("BLAS:", extSoftVersion()[["BLAS"]], "\n")
+cat(
+  "case                seconds peer        seconds   ratio target next peer   ratio    MB  x MB\n"
+)
+results <- do.call(rbind, lapply(if (length(wanted) > 0) wanted else names(cases), run_case))
+for (file in sub("^--out=", "", grep("^--out=", arguments, value = TRUE))) {
+  write.csv(results, file, row.names = FALSE, na = "")
 }

@@ -21,6 +21,12 @@ measure <- function(call, budget = 2) {
   list(result = result, seconds = median(runs))
 }
 
+# The least time of a few runs, which a busy machine disturbs least.
+best_seconds <- function(call, budget = 0.15) {
+  first <- seconds_of(call)
+  min(first, if (first < 0.5) replicate(min(50, max(2, budget / first)), seconds_of(call)))
+}
+
 # Megabytes of R's heap that a call holds at its peak, beyond its result. The package's C code
 # takes all its memory there.
 working_mb <- function(call) {
@@ -30,3 +36,5 @@ working_mb <- function(call) {
   force(result)
   (use[["max used"]] - use[["used"]]) * 8e-6
 }
+
+has_tuned_blas <- function() briskpls:::machine$tuned_blas

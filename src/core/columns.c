@@ -154,9 +154,6 @@ static column_stat quick_stat(const learn_job *job, const fold *part, size_t j) 
   }
   const row_list omit = part->split->omit;
   const column_stat all = set->stats[j];
-  if (omit.count == 0) {
-    return all;
-  }
   deviations gone = {0, 0};
   for (size_t k = 0; k < omit.count; k++) {
     const size_t row = (size_t)omit.rows[k];
@@ -173,6 +170,11 @@ static column_stat quick_stat(const learn_job *job, const fold *part, size_t j) 
 /* Returns whether the column distorts the fold. */
 static bool learn_column(const learn_job *job, const fold *part, size_t j) {
   const column_set *set = job->set;
+  if (part->split->omit.count == 0 && !part->split->counts) {
+    (job->is_x ? part->x_factor : part->y_factor)[j] = set->factor[j];
+    (job->is_x ? part->x_offset : part->y_offset)[j] = set->center ? set->stats[j].offset : 0;
+    return false;
+  }
   double origin = set->origin[j];
   column_stat stat = quick_stat(job, part, j);
   const double all_squares = set->stats[j].squares;

@@ -47,7 +47,7 @@ void row_gram(const context *ctx, block x, const double *factor, double *gram, s
   const void *mark = ctx->mark();
   const size_t n = x.rows;
   const size_t threads = threads_for(ctx, (double)n * (double)n * (double)x.cols);
-  const bool private_sums = n <= PRIVATE_ROWS && !gram_uses_blas(ctx);
+  const bool private_sums = n <= PRIVATE_ROWS && !gram_uses_blas(ctx, n);
   const size_t span = private_sums ? PANELS_BETWEEN_CHECKS * PRIVATE_PANEL : SHARED_PANEL;
   gram_job job = {ctx, x, NULL, NULL, padded(n), NULL};
   job.panels = new_doubles(ctx, job.stride * (private_sums ? threads * PRIVATE_PANEL : span));
@@ -60,7 +60,7 @@ void row_gram(const context *ctx, block x, const double *factor, double *gram, s
     if (private_sums) {
       run_parallel(ctx, job.x.cols, cells * (double)n, add_private, &job);
     } else {
-      run_parallel(ctx, job.x.cols, work_beside_gram(ctx, 16 * cells), pack_shared, &job);
+      run_parallel(ctx, job.x.cols, work_beside_gram(ctx, n, 16 * cells), pack_shared, &job);
       add_gram(ctx, (block){job.panels, NULL, n, job.x.cols, job.stride}, gram, stride);
     }
     checkpoint(ctx);

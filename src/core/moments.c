@@ -5,15 +5,17 @@
 #include "sweep.h"
 
 typedef struct {
-  const context *ctx;
-  double *grams; /* one for each list; a last column of ones gives the sums */
+  double *grams; /* for each lane, one for each list; a last column of ones gives the sums */
   size_t stride;
+  size_t count;
 } moment_sums;
 
-static void add_rows(void *data, size_t list, size_t first, block rows) {
+static void add_rows(const context *ctx, void *data, size_t lane, size_t list, size_t first,
+                     block rows) {
   (void)first;
   const moment_sums *sums = data;
-  add_gram(sums->ctx, rows, sums->grams + list * rows.rows * sums->stride, sums->stride);
+  add_gram(ctx, rows, sums->grams + (list + lane * sums->count) * rows.rows * sums->stride,
+           sums->stride);
 }
 
 /* One of the list's own values, so that a column that is constant there sums to exactly 0. */
@@ -50,11 +52,15 @@ void sum_moments(const context *ctx, const dataset *data, const row_list *lists,
           typical_value(j < data->p ? data->x + j * n : y + (j - data->p) * n, lists[k]);
     }
   }
-  moment_sums sums = {ctx, NULL, padded(width + 1)};
-  sums.grams = new_zeros(ctx, count * (width + 1) * sums.stride);
   const row_source rows = {dense_block(data->x, n, data->p), dense_block(y, n, data->q + 1),
                            data->weights, origins};
-  sweep_rows(ctx, rows, lists, count, add_rows, &sums);
+  const size_t cells = count * (width + 1) * padded(width + 1);
+  const size_t lanes = sweep_lanes(ctx, rows.x, lists, count, cells);
+  moment_sums sums = {new_zeros(ctx, lanes * cells), padded(width + 1), count};
+  sweep_rows(ctx, rows, lists, count, lanes, add_rows, &sums);
+  for (size_t lane = 1; lane < lanes; lane++) {
+    ctx->kernels->add_scaled(cells, 1, sums.grams + lane * cells, sums.grams);
+  }
   for (size_t k = 0; k < count; k++) {
     double *gram = sums.grams + k * (width + 1) * sums.stride;
     mirror_lower(ctx, gram, width + 1, sums.stride);

@@ -11,6 +11,8 @@ enum {
   VECTOR_PANEL = 96,
   ROW_PANEL = 2048,
   GRAM_DEPTH = 128,
+  GRAM_WIDTH = 504,
+  BLAS_GRAM_SIZE = 1024,
   MIRROR_TILE = 16
 };
 
@@ -97,19 +99,28 @@ void add_cross(const context *ctx, block a, operand u, double *out, size_t out_s
   run_parallel(ctx, a.cols, product_work(a, u), cross_columns, &job);
 }
 
-/* The row above which lies `share` of a lower triangle's area, in whole grains. */
+/* The row above which lies `share` of a lower triangle's area, in whole grains from its foot. */
 static size_t triangle_row(size_t size, double share) {
-  return smaller(size, (size_t)lround((double)size * sqrt(share) / ROW_GRAIN) * ROW_GRAIN);
+  const size_t below = (size_t)lround((double)size * (1 - sqrt(share)) / ROW_GRAIN) * ROW_GRAIN;
+  return share > 0 && below < size ? size - below : 0;
 }
 
 void add_gram_rows(const kernel_table *kernels, block a, size_t top, size_t bottom, double *gram,
                    size_t gram_stride) {
-  for (size_t k = 0; k < a.cols; k += GRAM_DEPTH) {
-    const block slab = block_cols(a, k, smaller(GRAM_DEPTH, a.cols - k));
-    for (size_t i = top; i < bottom; i += ROW_GRAIN) {
-      const block rows = block_rows(slab, i, smaller(ROW_GRAIN, bottom - i));
-      const operand transposed = {slab.data, i + rows.rows, slab.stride, 1};
-      kernels->combine(rows, transposed, gram + i, gram_stride);
+  for (size_t k = 0, depth = 0; k < a.cols; k += depth) {
+    depth = a.cols - k < GRAM_DEPTH + GRAM_DEPTH * 2 / 3 ? a.cols - k : GRAM_DEPTH;
+    const block slab = block_cols(a, k, depth);
+    for (size_t left = 0; left < bottom; left += GRAM_WIDTH) {
+      /* A short strip is slow, so it goes first, where the triangle is narrow. */
+      for (size_t i = top, height = 0; i < bottom; i += height) {
+        height = (bottom - i - 1) % kernels->strip + 1;
+        if (i + height > left) {
+          const operand transposed = {slab.data + left, smaller(GRAM_WIDTH, i + height - left),
+                                      slab.stride, 1};
+          kernels->combine(block_rows(slab, i, height), transposed, gram + i + left * gram_stride,
+                           gram_stride);
+        }
+      }
     }
   }
 }
@@ -120,18 +131,23 @@ static void gram_pieces(void *data, size_t first, size_t last, size_t thread) {
   const size_t size = job->a.rows;
   const double pieces = (double)job->z.count;
   const size_t top = triangle_row(size, (double)first / pieces);
-  const size_t bottom = last == job->z.count ? size : triangle_row(size, (double)last / pieces);
+  const size_t bottom = triangle_row(size, (double)last / pieces);
   add_gram_rows(job->kernels, job->a, top, bottom, job->out, job->out_stride);
 }
 
-/* The AVX-512 kernel runs at the processor's peak, which a BLAS built without
- * that instruction set misses by half. */
-bool gram_uses_blas(const context *ctx) { return ctx->tuned_blas && ctx->kernels->width < 8; }
+/* BLAS's threads stand idle while ours centre its input, and the reverse, which only a large
+ * product repays. The AVX-512 kernel runs at the processor's peak, so it is never beaten. */
+bool gram_uses_blas(const context *ctx, size_t size) {
+  const size_t width = ctx->kernels->width;
+  return ctx->tuned_blas && (width <= 2 || (width == 4 && size >= BLAS_GRAM_SIZE));
+}
 
-double work_beside_gram(const context *ctx, double work) { return gram_uses_blas(ctx) ? 0 : work; }
+double work_beside_gram(const context *ctx, size_t size, double work) {
+  return gram_uses_blas(ctx, size) ? 0 : work;
+}
 
 void add_gram(const context *ctx, block a, double *gram, size_t gram_stride) {
-  if (gram_uses_blas(ctx)) {
+  if (gram_uses_blas(ctx, a.rows)) {
     blas_add_gram(a, gram, gram_stride);
     return;
   }

@@ -21,11 +21,11 @@ void add_gram(const context *ctx, block a, double *gram, size_t gram_stride);
 void add_gram_rows(const kernel_table *kernels, block a, size_t top, size_t bottom, double *gram,
                    size_t gram_stride);
 
-bool gram_uses_blas(const context *ctx);
+bool gram_uses_blas(const context *ctx, size_t size);
 
 /* The work to declare for a loop that alternates with add_gram(): none while that
  * runs on BLAS's threads, since idle threads of either kind spin. */
-double work_beside_gram(const context *ctx, double work);
+double work_beside_gram(const context *ctx, size_t size, double work);
 
 /* Copies the lower triangle over the upper one. */
 void mirror_lower(const context *ctx, double *gram, size_t size, size_t stride);

@@ -80,13 +80,15 @@ typedef struct {
   size_t *first_problem; /* of each list, and one more for the end */
 } score_sweep;
 
-static void score_rows(void *data, size_t list, size_t first, block rows) {
+static void score_rows(const context *ctx, void *data, size_t lane, size_t list, size_t first,
+                       block rows) {
+  (void)lane;
   const score_sweep *state = data;
   const report *job = state->job;
   for (size_t k = state->first_problem[list]; k < state->first_problem[list + 1]; k++) {
     const problem *task = &job->work->problems[k];
     if (task->count > 0) {
-      add_cross(job->from->ctx, rows, vectors(task->basis, task->count, job->work->stride),
+      add_cross(ctx, rows, vectors(task->basis, task->count, job->work->stride),
                 test_scores_of(job, task) + first, job->out->tested);
     }
   }
@@ -109,7 +111,8 @@ static void compute_test_scores(const report *job) {
   }
   state.first_problem[count] = work->count;
   const row_source rows = {job->from->x.view, dense_block(NULL, 0, 0), NULL, NULL};
-  sweep_rows(ctx, rows, lists, count, score_rows, &state);
+  sweep_rows(ctx, rows, lists, count, sweep_lanes(ctx, rows.x, lists, count, 0), score_rows,
+             &state);
 }
 
 static void report_coefficients(const report *job, bool sample_space) {
@@ -150,11 +153,13 @@ typedef struct {
   double *residuals;
 } residual_sweep;
 
-static void measure_residuals(void *data, size_t list, size_t first, block rows) {
+static void measure_residuals(const context *ctx, void *data, size_t lane, size_t list,
+                              size_t first, block rows) {
+  (void)lane;
   (void)list;
   const residual_sweep *state = data;
   const report *job = state->job;
-  const kernel_table *kernels = job->from->ctx->kernels;
+  const kernel_table *kernels = ctx->kernels;
   const fold *part = state->task->fold;
   const size_t p = rows.rows;
   double *residuals = state->residuals;
@@ -194,7 +199,7 @@ static void report_x_residuals(const report *job, const problem *task, bool samp
     state.loadings = dense_block(loadings, x.cols, task->count);
   }
   sweep_rows(ctx, (row_source){x, dense_block(NULL, 0, 0), NULL, NULL}, &task->fold->split->test, 1,
-             measure_residuals, &state);
+             1, measure_residuals, &state);
   ctx->release(mark);
 }
 

@@ -6,14 +6,25 @@
 
 static const route_kind *const routes[] = {&rows_route, &columns_route, &xtx_route, &xxt_route};
 
-static const double cached_cells = 3e6;
+static const double cached_cells = 4e6;
 static const double vectors_in_a_pass = 96;
 
 double pass_cost(const shape *size, double cells, double count) {
-  const double read = cells > cached_cells ? size->slow_read : size->slow_read / 4;
+  const double read = size->slow_read * fmin(1, fmax(0.25, cells / cached_cells));
   const double passes = ceil(count / vectors_in_a_pass);
   /* Reading and arithmetic overlap in part. */
   return cells * hypot(read * passes, 2.3 * count);
+}
+
+/* What does not depend on the route, but on its space: the recurrence's own sums, and the
+ * passes that give scores in variable space, or loadings and rotations in sample space. */
+static double total_cost(const route_kind *kind, const shape *size) {
+  const double length = kind->sample_space ? size->n : size->p;
+  const double sums = size->splits * size->variants * length * size->ncomp *
+                      (12 * size->ncomp + 150 + size->q * (60 + 3 * size->q));
+  const double pass = pass_cost(size, size->n * size->p, size->ncomp);
+  const double scores = size->omitted * size->p * (80 + 3 * size->ncomp * size->variants);
+  return kind->cost(size) + sums + (kind->sample_space ? pass : scores);
 }
 
 static shape measure(const source *from, const split *splits, size_t count) {
@@ -46,12 +57,12 @@ const route_kind *choose_route(const source *from, const split *splits, size_t c
   const shape size = measure(from, splits, count);
   const route_kind *best = &rows_route;
   for (size_t k = 0; k < sizeof routes / sizeof routes[0]; k++) {
-    const double cost = routes[k]->cost(&size);
+    const double cost = total_cost(routes[k], &size);
     const char *wanted = from->opts->route;
     if (wanted && strcmp(wanted, routes[k]->name) == 0 && isfinite(cost)) {
       return routes[k];
     }
-    if (cost < best->cost(&size)) {
+    if (cost < total_cost(best, &size)) {
       best = routes[k];
     }
   }

@@ -5,7 +5,7 @@
 #include "route.h"
 #include "threads.h"
 
-enum { MOST_VECTORS = 96, WIDEST_PANEL = 128, PANEL_CELLS = 49152 };
+enum { MOST_VECTORS = 96, FEWEST_RELAY_ROWS = 128, WIDEST_PANEL = 128, PANEL_CELLS = 49152 };
 
 typedef struct {
   size_t panel;    /* columns */
@@ -23,13 +23,17 @@ typedef struct {
 } pass_job;
 
 static double columns_cost(const shape *size) {
-  if (size->p < size->n) {
+  /* Sample space holds three vectors of n for each component, which must stay small beside x. */
+  if (size->p < size->n && size->p < 16 * size->ncomp) {
     return INFINITY;
   }
   const double problems = size->splits * size->variants;
   const double cells = size->n * size->p;
   const double start = size->q > 1 ? pass_cost(size, cells, 2 * problems * size->q) : 0;
-  return size->ncomp * (pass_cost(size, cells, 2 * problems) + 24 * size->p * problems) + start;
+  /* Every panel reads all the vectors, which is slow once they outgrow the core's cache. */
+  const double spill = size->n * fmin(problems, MOST_VECTORS) > 1e5 && problems > 1 ? 1.6 : 1;
+  return size->ncomp * (spill * pass_cost(size, cells, 2 * problems) + 24 * size->p * problems) +
+         start;
 }
 
 static void columns_open(route *way, const split *splits, size_t count, size_t folds,
@@ -47,6 +51,25 @@ static void columns_open(route *way, const split *splits, size_t count, size_t f
   way->state = state;
 }
 
+/* One vector waits on memory, so its two products overlap. Returns the first column not done. */
+static size_t relay_columns(const pass_job *job, size_t first, size_t last, double *sums) {
+  const kernel_table *kernels = job->way->from->ctx->kernels;
+  const block x = job->way->from->x.view;
+  const double *factor = job->work->problems[job->first_vector / job->width].fold->x_factor;
+  double weights[RELAY_WIDTH] = {0};
+  block previous = block_cols(x, first, RELAY_WIDTH);
+  for (; first + RELAY_WIDTH <= last; first += RELAY_WIDTH) {
+    double dots[RELAY_WIDTH];
+    kernels->relay(block_cols(x, first, RELAY_WIDTH), job->in.data, dots, previous, weights, sums);
+    for (size_t j = 0; j < RELAY_WIDTH; j++) {
+      weights[j] = dots[j] * factor[first + j] * factor[first + j];
+    }
+    previous = block_cols(x, first, RELAY_WIDTH);
+  }
+  kernels->combine(previous, vectors(weights, 1, 0), sums, 0);
+  return first;
+}
+
 static void pass_columns(void *data, size_t first, size_t last, size_t thread) {
   const pass_job *job = data;
   const kernel_table *kernels = job->way->from->ctx->kernels;
@@ -55,6 +78,9 @@ static void pass_columns(void *data, size_t first, size_t last, size_t thread) {
   double *weights = state->weights + thread * WIDEST_PANEL * state->capacity;
   double *sums = state->sums + thread * job->work->stride * state->capacity;
   clear(sums, count * job->work->stride);
+  if (count == 1 && last - first >= RELAY_WIDTH && job->work->size >= FEWEST_RELAY_ROWS) {
+    first = relay_columns(job, first, last, sums);
+  }
   for (size_t left = first; left < last; left += state->panel) {
     const block panel =
         block_cols(job->way->from->x.view, left, smaller(state->panel, last - left));

@@ -13,9 +13,10 @@ static double rows_cost(const shape *size) {
   const double problems = size->splits * size->variants;
   const double cells = size->n * size->p;
   const double weighing = 30 * size->n * problems;
-  return size->ncomp * (1.7 * pass_cost(size, cells, problems) + weighing) +
+  return size->ncomp *
+             ((size->p > 4000 ? 2.4 : 1.7) * pass_cost(size, cells, problems) + weighing) +
          pass_cost(size, cells, problems * size->q) + weighing * size->q +
-         problems * size->p * size->ncomp * (16 * size->ncomp + 100);
+         50 * size->p * size->splits;
 }
 
 static void rows_open(route *way, const split *splits, size_t count, size_t folds,

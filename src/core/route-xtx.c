@@ -24,7 +24,6 @@ typedef struct {
   xtx_part total;
   bool has_total;
   xtx_part *parts;
-  xtx_part *targets; /* of the sweep under way */
   row_list *lists;
   double *pool; /* the parts' memory */
   size_t pool_vectors;
@@ -42,7 +41,7 @@ static double xtx_cost(const shape *size) {
   const double fold_rows = size->omitted / fmax(1, size->splits - 1);
   const double responses = size->q * size->variants;
   const double gather = size->p * (1.5 * size->slow_read + 30 + 4 * responses);
-  const double summed_row = gather + 1.15 * cells;
+  const double summed_row = gather + 300 + 1.15 * size->p * (size->p + 32);
   if (worth_own_gram(fold_rows, size->p)) {
     const bool partition = size->variants == 1 && size->omitted == size->n;
     const double rows = partition ? size->n : size->n + size->omitted;
@@ -51,8 +50,7 @@ static double xtx_cost(const shape *size) {
   }
   const double product = pass_cost(size, cells, problems) +
                          1.5 * pass_cost(size, size->omitted * size->p, size->variants);
-  return size->n * summed_row + size->omitted * 2 * gather + 60 * cells + size->ncomp * product +
-         problems * size->p * size->ncomp * (8 * size->ncomp + 100);
+  return size->n * summed_row + size->omitted * 2 * gather + 60 * cells + size->ncomp * product;
 }
 
 static size_t part_vectors(const xtx_state *state, size_t omitted) {
@@ -83,18 +81,26 @@ static void xtx_open(route *way, const split *splits, size_t count, size_t folds
   way->state = state;
 }
 
-static void add_rows(void *data, size_t list, size_t first, block rows) {
-  const xtx_state *state = data;
-  const xtx_part *part = &state->targets[list];
+typedef struct {
+  const xtx_state *state;
+  xtx_part *targets; /* for each lane, one for each list */
+  size_t count;
+} summing;
+
+static void add_rows(const context *ctx, void *data, size_t lane, size_t list, size_t first,
+                     block rows) {
+  const summing *sums = data;
+  const xtx_state *state = sums->state;
+  const xtx_part *part = &sums->targets[list + lane * sums->count];
   const block x = block_rows(rows, 0, state->p);
   const operand y = {rows.data + state->p, state->responses, rows.stride, 1};
-  if (gram_uses_blas(state->ctx)) {
-    state->ctx->kernels->combine(x, y, part->cross, state->stride);
+  if (gram_uses_blas(ctx, state->p)) {
+    ctx->kernels->combine(x, y, part->cross, state->stride);
   } else {
-    add_product(state->ctx, x, y, part->cross, state->stride);
+    add_product(ctx, x, y, part->cross, state->stride);
   }
   if (part->gram) {
-    add_gram(state->ctx, x, part->gram, state->stride);
+    add_gram(ctx, x, part->gram, state->stride);
     return;
   }
   for (size_t k = 0; k < x.cols; k++) {
@@ -102,11 +108,37 @@ static void add_rows(void *data, size_t list, size_t first, block rows) {
   }
 }
 
-static void sum_rows(const route *way, const row_list *lists, size_t count, xtx_part *targets) {
-  xtx_state *state = way->state;
+static void add_part(const xtx_state *state, xtx_part part, xtx_part to) {
+  const kernel_table *kernels = state->ctx->kernels;
+  kernels->add_scaled(part.cross ? state->responses * state->stride : 0, 1, part.cross, to.cross);
+  kernels->add_scaled(part.gram ? state->p * state->stride : 0, 1, part.gram, to.gram);
+}
+
+static void sum_rows(const route *way, const row_list *lists, size_t count,
+                     const xtx_part *targets) {
+  const xtx_state *state = way->state;
+  const context *ctx = state->ctx;
+  const void *mark = ctx->mark();
   const row_source rows = {way->from->x.view, way->from->y.view, way->from->data->weights, NULL};
-  state->targets = targets;
-  sweep_rows(state->ctx, rows, lists, count, add_rows, state);
+  size_t cells = 0;
+  for (size_t k = 0; k < count; k++) {
+    cells += (state->responses + (targets[k].gram ? state->p : 0)) * state->stride;
+  }
+  const size_t lanes = sweep_lanes(ctx, rows.x, lists, count, cells);
+  summing sums = {state, new_array(ctx, lanes * count, sizeof(xtx_part)), count};
+  for (size_t k = 0; k < lanes * count; k++) {
+    xtx_part *own = &sums.targets[k];
+    *own = targets[k % count];
+    if (k >= count && own->cross) {
+      own->cross = new_zeros(ctx, state->responses * state->stride);
+      own->gram = own->gram ? new_zeros(ctx, state->p * state->stride) : NULL;
+    }
+  }
+  sweep_rows(ctx, rows, lists, count, lanes, add_rows, &sums);
+  for (size_t k = count; k < lanes * count; k++) {
+    add_part(state, sums.targets[k], targets[k % count]);
+  }
+  ctx->release(mark);
 }
 
 /* Whether the parts' matrices hold every row once, and so add up to the total. */
@@ -134,12 +166,7 @@ static void build_total(const route *way, size_t count) {
   const size_t n = way->from->data->n;
   if (parts_cover_rows(state, count, n)) {
     for (size_t f = 0; f < count; f++) {
-      const xtx_part part = state->parts[f];
-      if (part.gram) {
-        state->ctx->kernels->add_scaled(state->p * state->stride, 1, part.gram, state->total.gram);
-        state->ctx->kernels->add_scaled(state->responses * state->stride, 1, part.cross,
-                                        state->total.cross);
-      }
+      add_part(state, state->parts[f], state->total);
     }
   } else {
     sum_rows(way, &(row_list){NULL, n}, 1, &state->total);

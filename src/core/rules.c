@@ -38,8 +38,36 @@ static double trace(const double *matrix, size_t size) {
   return sum;
 }
 
-/* Repeated squaring leaves the projector on the leading eigenvector. Unlike LAPACK
- * it may run inside threads, and unlike power iteration it needs no start. */
+/* The leading eigenvalue of the matrix in `next`, or 0 if it has none; `*vector` is set to a
+ * multiple of its eigenvector. Repeated squaring leaves the projector on that vector. Unlike
+ * LAPACK it may run inside threads, and unlike power iteration it needs no start. */
+static double leading_eigen(const kernel_table *kernels, size_t size, double *next, double *power,
+                            const double **vector) {
+  const double total = trace(next, size);
+  if (!(total > 0)) {
+    return 0;
+  }
+  for (size_t j = 0; j < size; j++) {
+    for (size_t i = 0; i < size; i++) {
+      power[i + j * size] = (next[i + j * size] + next[j + i * size]) * (0.5 / total);
+    }
+  }
+  /* The eigenvalue is a product of ever deeper roots of the traces. */
+  double log_leading = log(total);
+  double root = 1;
+  double share = 0;
+  for (int round = 0; round < MOST_SQUARINGS && fabs(share - 1) > 1e-9; round++) {
+    clear(next, size * size);
+    kernels->combine(dense_block(power, size, size), vectors(power, size, size), next, size);
+    share = trace(next, size);
+    kernels->product(size * size, 1 / share, next, NULL, power);
+    root /= 2;
+    log_leading += root * log(share);
+  }
+  *vector = power + first_largest(power, size, size + 1) * size;
+  return exp(log_leading);
+}
+
 double leading_mix(const kernel_table *kernels, block cross, block image, double *mix,
                    double *scratch) {
   const size_t q = cross.cols;
@@ -48,32 +76,28 @@ double leading_mix(const kernel_table *kernels, block cross, block image, double
     mix[0] = 1;
     return squared > 0 ? sqrt(squared) : 0;
   }
-  double *power = scratch;
-  double *next = scratch + q * q;
-  clear(next, q * q);
-  kernels->cross(cross, vectors(image.data, q, image.stride), next, q);
-  const double total = trace(next, q);
-  if (!(total > 0)) {
+  /* With fewer predictors than responses, their side is the smaller problem. */
+  const bool by_rows = cross.rows < q && cross.data == image.data;
+  const size_t size = by_rows ? cross.rows : q;
+  clear(scratch, size * size);
+  if (by_rows) {
+    kernels->combine(cross, (operand){cross.data, size, cross.stride, 1}, scratch, size);
+  } else {
+    kernels->cross(cross, vectors(image.data, q, image.stride), scratch, q);
+  }
+  const double *vector = NULL;
+  const double squared = leading_eigen(kernels, size, scratch, scratch + size * size, &vector);
+  if (!vector) {
     return 0;
   }
-  for (size_t k = 0; k < q * q; k++) {
-    power[k] = (next[k] + next[k / q + k % q * q]) / (2 * total);
+  if (by_rows) {
+    clear(mix, q);
+    kernels->cross(cross, vectors(vector, 1, 0), mix, 0);
+    vector = mix;
   }
-  /* The leading eigenvalue, as a product of ever deeper roots of the traces. */
-  double log_leading = log(total);
-  double root = 1;
-  double share = 0;
-  for (int round = 0; round < MOST_SQUARINGS && fabs(share - 1) > 1e-9; round++) {
-    clear(next, q * q);
-    kernels->combine(dense_block(power, q, q), vectors(power, q, q), next, q);
-    share = trace(next, q);
-    kernels->product(q * q, 1 / share, next, NULL, power);
-    root /= 2;
-    log_leading += root * log(share);
-  }
-  const double *column = power + first_largest(power, q, q + 1) * q;
-  kernels->product(q, 1 / sqrt(kernels->dot(q, column, column)), column, NULL, mix);
-  return exp(log_leading / 2);
+  kernels->product(q, loading_sign(vector, q) / sqrt(kernels->dot(q, vector, vector)), vector, NULL,
+                   mix);
+  return sqrt(squared);
 }
 
 double response_size(const source *from, const problem *task, size_t k) {

@@ -6,7 +6,16 @@
 #include "products.h"
 #include "threads.h"
 
-enum { COLUMN_TILE = 8, BUFFER_CELLS = 1048576, FEWEST_ROWS = 64, MOST_ROWS = 4096 };
+enum {
+  COLUMN_TILE = 8,
+  WRITES_AHEAD = 24,
+  BUFFER_CELLS = 1048576,
+  LANE_CELLS = 65536,
+  FEWEST_ROWS = 64,
+  ROWS_FOR_EACH_LIST = 192,
+  MOST_ROWS = 4096,
+  FLUSHES_BETWEEN_CHECKS = 64
+};
 
 /* Consecutive entries of one list, waiting in the buffer. */
 typedef struct {
@@ -16,6 +25,16 @@ typedef struct {
 } run;
 
 typedef struct {
+  const context *ctx;
+  const row_list *lists;
+  size_t list_count;
+  size_t *next; /* each list's first entry that is not yet buffered */
+  size_t top;   /* the lane's rows that are left */
+  size_t bottom;
+  size_t window;
+  row_visitor *visit;
+  void *state;
+  size_t lane;
   row_source from;
   size_t stride;
   size_t capacity;
@@ -35,6 +54,9 @@ static inline void gather_tile(const sweep *job, block from, size_t width, size_
     const double *shift = job->shifts[k] + place;
     const double root = job->roots[k];
     double values[COLUMN_TILE];
+    /* Each row is written to another page, which no processor would foresee. */
+    __builtin_prefetch(job->buffer + place + smaller(k + WRITES_AHEAD, job->filled) * job->stride,
+                       1);
     _Pragma("GCC unroll 8") for (size_t j = 0; j < width; j++) {
       values[j] = (row[j * from.stride] - shift[j]) * root;
     }
@@ -62,18 +84,20 @@ static void gather_tiles(void *data, size_t first, size_t last, size_t thread) {
   }
 }
 
-static void flush(const context *ctx, sweep *job, row_visitor *visit, void *state) {
+static void flush(sweep *job) {
   const size_t width = job->from.x.cols + job->from.y.cols;
-  const double work = work_beside_gram(ctx, 40.0 * (double)width * (double)job->filled);
-  run_parallel(ctx, tiles_of(job->from.x) + tiles_of(job->from.y), work, gather_tiles, job);
+  const double work =
+      work_beside_gram(job->ctx, job->from.x.cols, 40.0 * (double)width * (double)job->filled);
+  run_parallel(job->ctx, tiles_of(job->from.x) + tiles_of(job->from.y), work, gather_tiles, job);
   const double *rows = job->buffer;
   for (size_t k = 0; k < job->run_count; k++) {
     const run part = job->runs[k];
-    visit(state, part.list, part.first, (block){rows, NULL, width, part.count, job->stride});
+    job->visit(job->ctx, job->state, job->lane, part.list, part.first,
+               (block){rows, NULL, width, part.count, job->stride});
     rows += part.count * job->stride;
   }
   job->filled = job->run_count = 0;
-  checkpoint(ctx);
+  checkpoint(job->ctx);
 }
 
 /* Buffers the list's next rows that lie before `end`, as far as there is room. */
@@ -96,43 +120,115 @@ static size_t take_rows(sweep *job, row_list list, size_t index, size_t next, si
   return count;
 }
 
-void sweep_rows(const context *ctx, row_source from, const row_list *lists, size_t count,
-                row_visitor *visit, void *state) {
+/* A window of rows is read for all the lists while it is in cache. */
+static void advance_lanes(void *data, size_t first, size_t last, size_t thread) {
+  (void)thread;
+  for (size_t lane = first; lane < last; lane++) {
+    sweep job = ((sweep *)data)[lane];
+    for (size_t round = 0; round < FLUSHES_BETWEEN_CHECKS && job.top < job.bottom; round++) {
+      job.top = smaller(job.bottom, job.top + job.window);
+      for (size_t k = 0; k < job.list_count;) {
+        job.next[k] += take_rows(&job, job.lists[k], k, job.next[k], job.top);
+        if (job.filled == job.capacity) {
+          flush(&job);
+        } else {
+          k++;
+        }
+      }
+    }
+    flush(&job);
+    ((sweep *)data)[lane].top = job.top;
+  }
+}
+
+static size_t entries_before(row_list list, size_t row) {
+  size_t low = 0;
+  for (size_t high = list.count; low < high;) {
+    const size_t middle = (low + high) / 2;
+    if (row_at(list, middle) < row) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+static size_t count_entries(const row_list *lists, size_t count) {
   size_t entries = 0;
   for (size_t k = 0; k < count; k++) {
     entries += lists[k].count;
   }
+  return entries;
+}
+
+static void open_lane(const context *ctx, sweep *job) {
+  job->rows = new_array(ctx, job->capacity, sizeof(size_t));
+  job->runs = new_array(ctx, job->capacity, sizeof(run));
+  job->shifts = new_array(ctx, job->capacity, sizeof(double *));
+  job->roots = new_doubles(ctx, job->capacity);
+  job->buffer = new_doubles(ctx, job->capacity * job->stride);
+  job->next = new_array(ctx, job->list_count, sizeof(size_t));
+  for (size_t k = 0; k < job->list_count; k++) {
+    job->next[k] = entries_before(job->lists[k], job->top);
+  }
+}
+
+size_t sweep_lanes(const context *ctx, block x, const row_list *lists, size_t count, size_t cells) {
+  const size_t entries = count_entries(lists, count);
+  const size_t lanes = threads_for(ctx, 40.0 * (double)entries * (double)x.cols);
+  const bool has_room = lanes * cells <= larger(BUFFER_CELLS, entries * x.cols / 4);
+  const bool is_blas_faster = cells > 0 && gram_uses_blas(ctx, x.cols);
+  return has_room && !is_blas_faster && 2 * entries >= x.rows && entries >= lanes * FEWEST_ROWS
+             ? lanes
+             : 1;
+}
+
+static void stay_silent(void *host, double share_done) {
+  (void)host;
+  (void)share_done;
+}
+
+void sweep_rows(const context *ctx, row_source from, const row_list *lists, size_t count,
+                size_t lanes, row_visitor *visit, void *state) {
+  const size_t entries = count_entries(lists, count);
   if (entries == 0) {
     return;
   }
   const void *mark = ctx->mark();
-  sweep job = {.from = from, .stride = padded(from.x.cols + from.y.cols)};
-  job.capacity =
-      smaller(entries, larger(FEWEST_ROWS, smaller(MOST_ROWS, BUFFER_CELLS / job.stride)));
-  job.rows = new_array(ctx, job.capacity, sizeof(size_t));
-  job.runs = new_array(ctx, job.capacity, sizeof(run));
-  job.shifts = new_array(ctx, job.capacity, sizeof(double *));
-  job.common_shifts = new_zeros(ctx, job.stride);
-  copy(from.x.shift, from.x.shift ? from.x.cols : 0, job.common_shifts);
-  copy(from.y.shift, from.y.shift ? from.y.cols : 0, job.common_shifts + from.x.cols);
-  job.roots = new_doubles(ctx, job.capacity);
-  job.buffer = new_doubles(ctx, job.capacity * job.stride);
-  size_t *next = new_array(ctx, count, sizeof(size_t));
-  for (size_t k = 0; k < count; k++) {
-    next[k] = 0;
+  const context in_thread = {.report = stay_silent,
+                             .kernels = ctx->kernels,
+                             .threads = 1,
+                             .thread_work = ctx->thread_work};
+  sweep common = {.ctx = lanes > 1 ? &in_thread : ctx,
+                  .lists = lists,
+                  .list_count = count,
+                  .visit = visit,
+                  .state = state,
+                  .from = from};
+  common.stride = padded(from.x.cols + from.y.cols);
+  common.capacity = smaller(MOST_ROWS, BUFFER_CELLS / common.stride);
+  if (lanes > 1) {
+    common.capacity =
+        smaller(common.capacity, larger(LANE_CELLS / common.stride, ROWS_FOR_EACH_LIST * count));
   }
-  /* A window of rows is read for all the lists while it is in cache. */
-  const size_t window = larger(job.capacity, job.capacity * from.x.rows / entries);
-  for (size_t end = window; end < from.x.rows + window; end += window) {
-    for (size_t k = 0; k < count;) {
-      next[k] += take_rows(&job, lists[k], k, next[k], end);
-      if (job.filled == job.capacity) {
-        flush(ctx, &job, visit, state);
-      } else {
-        k++;
-      }
-    }
+  common.capacity = smaller(entries, larger(FEWEST_ROWS, common.capacity));
+  common.window = larger(common.capacity, common.capacity * from.x.rows / entries);
+  common.common_shifts = new_zeros(ctx, common.stride);
+  copy(from.x.shift, from.x.shift ? from.x.cols : 0, common.common_shifts);
+  copy(from.y.shift, from.y.shift ? from.y.cols : 0, common.common_shifts + from.x.cols);
+  sweep *jobs = new_array(ctx, lanes, sizeof(sweep));
+  for (size_t lane = 0; lane < lanes; lane++) {
+    jobs[lane] = common;
+    jobs[lane].lane = lane;
+    jobs[lane].top = from.x.rows * lane / lanes;
+    jobs[lane].bottom = from.x.rows * (lane + 1) / lanes;
+    open_lane(ctx, &jobs[lane]);
   }
-  flush(ctx, &job, visit, state);
+  /* The last lane is never shorter than another. */
+  while (jobs[lanes - 1].top < from.x.rows) {
+    run_parallel(ctx, lanes, INFINITY, advance_lanes, jobs);
+    checkpoint(ctx);
+  }
   ctx->release(mark);
 }

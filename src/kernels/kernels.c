@@ -12,6 +12,11 @@
 #define WIDEST 8
 #define CHAINS ((size_t)4)
 #define LONGEST_SPAN 128
+
+/* Processors foresee neither many long columns read side by side, nor the next short one. */
+#define LONG_COLUMN 3000
+#define SHORT_COLUMN 400
+
 #define UNROLLED _Pragma("GCC unroll 8")
 
 /* Runs CALL(count) with count as a constant, so that a tile stays in registers. */
@@ -30,6 +35,9 @@
     CALL(1);                                                                                       \
   }
 
+typedef double two_lanes __attribute__((vector_size(2 * sizeof(double))));
+typedef double four_lanes __attribute__((vector_size(4 * sizeof(double))));
+
 static const double zeros_then_ones[2 * WIDEST] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
 static const double inverse_factorials[] = {1.0 / 6227020800,
                                             1.0 / 479001600,
@@ -45,6 +53,11 @@ static const double inverse_factorials[] = {1.0 / 6227020800,
                                             1.0 / 2,
                                             1};
 static const double no_shift[LONGEST_SPAN] = {0};
+
+/* A hint that may point past the data, so its address is not made by pointer arithmetic. */
+static inline __attribute__((always_inline)) void fetch(const double *data, size_t offset) {
+  __builtin_prefetch((const void *)((uintptr_t)data + offset * sizeof(double))); /* NOLINT */
+}
 
 static inline block always_shifted(block a) {
   a.shift = a.shift ? a.shift : no_shift;
@@ -94,6 +107,7 @@ static void cross_short(block a, operand u, double *out, size_t out_stride) {
 
 #define NAME(name) name##_portable
 #define LABEL "portable"
+#define NARROWER(name) name##_short
 #define TARGET
 #define WIDTH 2
 #define TILE_A 3
@@ -103,6 +117,7 @@ static void cross_short(block a, operand u, double *out, size_t out_stride) {
 #ifdef HAS_X86_VARIANTS
 #define NAME(name) name##_avx2
 #define LABEL "avx2"
+#define NARROWER(name) name##_portable
 #define TARGET __attribute__((target("avx2,fma")))
 #define WIDTH 4
 #define TILE_A 3
@@ -111,6 +126,7 @@ static void cross_short(block a, operand u, double *out, size_t out_stride) {
 
 #define NAME(name) name##_avx512
 #define LABEL "avx512"
+#define NARROWER(name) name##_avx2
 #define TARGET __attribute__((target("avx512f,fma")))
 #define WIDTH 8
 #define TILE_A 4

@@ -24,6 +24,8 @@ typedef struct {
   size_t stride;
 } operand;
 
+enum { RELAY_WIDTH = 4 };
+
 /* Weighted sums of (a - center) and of its square. */
 typedef struct {
   double sum;
@@ -33,10 +35,15 @@ typedef struct {
 typedef struct {
   const char *name;
   size_t width; /* doubles in a register */
+  size_t strip; /* a few rows that fill whole register tiles */
   /* out (a.rows x z.count) += a z */
   void (*combine)(block a, operand z, double *out, size_t out_stride);
   /* out (a.cols x u.count) += a' u; u.step must be 1 */
   void (*cross)(block a, operand u, double *out, size_t out_stride);
+  /* cross() of `next` with u, and combine() of `last` with z, for one vector and RELAY_WIDTH
+   * columns each. Doing both at once keeps memory busy while cached columns are added back. */
+  void (*relay)(block next, const double *u, double *dots, block last, const double *z,
+                double *out);
   double (*dot)(size_t length, const double *a, const double *b);
   /* out += factor * a */
   void (*add_scaled)(size_t length, double factor, const double *a, double *out);

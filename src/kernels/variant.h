@@ -1,6 +1,6 @@
 /* One variant of the kernels. kernels.c includes this once for each instruction
- * set, having defined NAME(), LABEL, TARGET, WIDTH (doubles in a register) and
- * the register tile, TILE_A (at most 4) by TILE_B (4 or 6).
+ * set, having defined NAME(), NARROWER() (for fewer rows than fill a register), LABEL, TARGET,
+ * WIDTH (doubles in a register) and the register tile, TILE_A (at most 4) by TILE_B (4 or 6).
  *
  * A length that is no multiple of WIDTH ends with one overlapping register,
  * whose repeated lanes are masked out. */
@@ -24,22 +24,36 @@ INLINE LANES NAME(last_lanes)(size_t fresh) {
 
 INLINE double NAME(total)(LANES value) {
 #if WIDTH == 8
-  return ((value[0] + value[4]) + (value[2] + value[6])) +
-         ((value[1] + value[5]) + (value[3] + value[7]));
-#elif WIDTH == 4
-  return (value[0] + value[2]) + (value[1] + value[3]);
+  const four_lanes half = (four_lanes){value[0], value[1], value[2], value[3]} +
+                          (four_lanes){value[4], value[5], value[6], value[7]};
 #else
-  return value[0] + value[1];
+  const LANES half = value;
 #endif
+#if WIDTH > 2
+  const two_lanes pair = (two_lanes){half[0], half[1]} + (two_lanes){half[2], half[3]};
+#else
+  const two_lanes pair = half;
+#endif
+  return pair[0] + pair[1];
 }
 
 /* `height` registers of rows by `count` vectors, over all of a's columns. */
 INLINE void NAME(combine_tile)(const size_t height, const size_t count, block a, operand z,
                                const LANES *mask, double *out, size_t out_stride) {
   LANES sum[TILE_A][TILE_B] = {{{0}}};
+  if (count == TILE_B) {
+    UNROLLED for (size_t v = 0; v < count; v++) {
+      UNROLLED for (size_t i = 0; i < height * WIDTH; i += WIDEST) {
+        fetch(out, v * out_stride + i);
+      }
+    }
+  }
   for (size_t j = 0; j < a.cols; j++) {
     const double *column = a.data + j * a.stride;
     const double shift = a.shift[j];
+    if (WIDTH == WIDEST && count > 2 && a.stride > LONG_COLUMN) {
+      UNROLLED for (size_t r = 0; r < height; r++) { fetch(column, (height + r) * WIDTH); }
+    }
     LANES value[TILE_A];
     UNROLLED for (size_t r = 0; r < height; r++) {
       value[r] = NAME(load)(column + r * WIDTH) - shift;
@@ -70,7 +84,7 @@ INLINE void NAME(combine_rows)(const size_t height, block a, operand z, const LA
 
 static TARGET void NAME(combine)(block a, operand z, double *out, size_t out_stride) {
   if (a.rows < WIDTH) {
-    combine_short(a, z, out, out_stride);
+    NARROWER(combine)(a, z, out, out_stride);
     return;
   }
   const size_t span = combine_span(a, z);
@@ -112,6 +126,9 @@ INLINE void NAME(cross_tile)(const size_t cols, const size_t count, block a, ope
   LANES sum[TILE_A][TILE_B] = {{{0}}};
   size_t i = 0;
   for (; i + WIDTH <= a.rows; i += WIDTH) {
+    if (count > 2 && a.stride <= SHORT_COLUMN) {
+      UNROLLED for (size_t j = 0; j < cols; j++) { fetch(a.data, (j + cols) * a.stride + i); }
+    }
     NAME(cross_step)(cols, count, a, u, i, NULL, sum);
   }
   if (i < a.rows) {
@@ -137,7 +154,7 @@ INLINE void NAME(cross_cols)(const size_t cols, block a, operand u, double *out,
 
 static TARGET void NAME(cross)(block a, operand u, double *out, size_t out_stride) {
   if (a.rows < WIDTH) {
-    cross_short(a, u, out, out_stride);
+    NARROWER(cross)(a, u, out, out_stride);
     return;
   }
   for (size_t i = 0, span = 0; i < a.rows; i += span) {
@@ -151,6 +168,33 @@ static TARGET void NAME(cross)(block a, operand u, double *out, size_t out_strid
     }
     for (; j < a.cols; j++) {
       NAME(cross_cols)(1, always_shifted(block_cols(part, j, 1)), others, out + j, out_stride);
+    }
+  }
+}
+
+static TARGET void NAME(relay)(block next, const double *u, double *dots, block last,
+                               const double *z, double *out) {
+  LANES sum[RELAY_WIDTH] = {{0}};
+  double shifts[2][RELAY_WIDTH];
+  double factors[RELAY_WIDTH];
+  memcpy(shifts[0], always_shifted(next).shift, sizeof factors);
+  memcpy(shifts[1], always_shifted(last).shift, sizeof factors);
+  memcpy(factors, z, sizeof factors);
+  size_t i = 0;
+  for (; i + WIDTH <= next.rows; i += WIDTH) {
+    const LANES other = NAME(load)(u + i);
+    LANES added = NAME(load)(out + i);
+    UNROLLED for (size_t j = 0; j < RELAY_WIDTH; j++) {
+      sum[j] += (NAME(load)(next.data + j * next.stride + i) - shifts[0][j]) * other;
+      added += (NAME(load)(last.data + j * last.stride + i) - shifts[1][j]) * factors[j];
+    }
+    NAME(store)(out + i, added);
+  }
+  UNROLLED for (size_t j = 0; j < RELAY_WIDTH; j++) { dots[j] = NAME(total)(sum[j]); }
+  for (; i < next.rows; i++) {
+    UNROLLED for (size_t j = 0; j < RELAY_WIDTH; j++) {
+      dots[j] += (next.data[j * next.stride + i] - shifts[0][j]) * u[i];
+      out[i] += (last.data[j * last.stride + i] - shifts[1][j]) * factors[j];
     }
   }
 }
@@ -269,8 +313,10 @@ static TARGET void NAME(decay)(size_t length, double *values) {
 static const kernel_table NAME(table) = {
     .name = LABEL,
     .width = WIDTH,
+    .strip = (size_t)TILE_A * WIDEST,
     .combine = NAME(combine),
     .cross = NAME(cross),
+    .relay = NAME(relay),
     .dot = NAME(dot),
     .add_scaled = NAME(add_scaled),
     .product = NAME(product),
@@ -282,6 +328,7 @@ static const kernel_table NAME(table) = {
 #undef LANES
 #undef INLINE
 #undef NAME
+#undef NARROWER
 #undef LABEL
 #undef TARGET
 #undef WIDTH

@@ -74,7 +74,7 @@ test_that("diagnosis copes with full rank, no components, gaps and no rows", {
 
 test_that("the limit of a sum of squares holds its level, skewed or not", {
   withr::local_seed(1)
-  for (df in c(2, 4, 100)) {
+  for (df in c(1, 4, 100)) {
     beyond <- replicate(
       150,
       pchisq(squares_limit(50 + rchisq(40, df), rep(1, 40), 40, 0.02) - 50, df, lower.tail = FALSE)
