@@ -99,9 +99,13 @@ match_responses <- function(y, responses, rows) {
 }
 
 error_statistics <- function(observed, predicted, weights) {
-  known <- !is.na(observed) & !is.na(predicted)
-  n <- sum(known)
-  average <- function(values) sum(weights[known] * values[known]) / sum(weights[known])
+  if (anyNA(observed) || anyNA(predicted)) {
+    known <- !is.na(observed) & !is.na(predicted)
+    return(error_statistics(observed[known], predicted[known], weights[known]))
+  }
+  n <- length(observed)
+  weights <- weights / sum(weights)
+  average <- function(values) if (n > 0L) c(crossprod(weights, values)) else NaN
   error <- predicted - observed
   observed <- observed - average(observed)
   predicted <- predicted - average(predicted)

@@ -6,6 +6,9 @@
 #' The best of many chains looks a little better than it is, since it was
 #' chosen on the same errors that rate it. Confirm it on a test set.
 #'
+#' caret has a function of the same name; with both attached, write
+#' `briskpls::compare_models()`.
+#'
 #' @param ... Models of the same rows and responses, best named. After the
 #'   first, an argument may also be a preprocessing step or a list of steps
 #'   (`list()` for none): it stands for the first model with that as its `prep`.

@@ -67,7 +67,7 @@ diagnose <- function(fit, newdata = NULL, y = NULL, level = 0.99, ncomp = NULL, 
   if (is_cv) {
     distances <- average_by_row(sample$distances, fit$validation$held_out, fit$n)
   } else {
-    distances <- cbind((fit$n - 1) * rowSums(scores^2), residual_squares(fit, rows$x, scores))
+    distances <- cbind((fit$n - 1) * row_squares(scores), residual_squares(fit, rows$x, scores))
     limits[1L] <- if (is.null(newdata)) {
       training_t2_limit(fit$n, ncomp, (1 - level) / 2)
     } else {
@@ -97,7 +97,7 @@ distance_sample <- function(fit, ncomp) {
   trained_on <- rep(training_totals(data, splits), splits$test_sizes)
   list(
     distances = cbind(
-      pmax(0, trained_on - 1) * rowSums(held_out_scores(run, ncomp)^2),
+      pmax(0, trained_on - 1) * row_squares(held_out_scores(run, ncomp)),
       run$x_residuals
     ),
     weights = row_weights(data)[splits$test],

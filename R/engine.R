@@ -131,24 +131,17 @@ held_out_part <- function(run, splits, index, ncomp, repeats = 1L, skip = 0L) {
 
 # Predictions of the first variant, with a row for each test row of each split.
 held_out_predictions <- function(held_out, ncomp) {
-  split <- rep(seq_along(held_out$splits$test_sizes), held_out$splits$test_sizes)
-  kept <- seq_len(ncomp)
-  scores <- matrix(held_out$scores[, kept, 1L], length(split))
-  predictions <- vapply(
-    seq_len(nrow(held_out$means)),
-    function(k) {
-      loadings <- matrix(held_out$loadings[k, kept, , 1L], ncomp, max(split))
-      held_out$means[k, split, 1L] + rowSums(scores * t(loadings)[split, , drop = FALSE])
-    },
-    numeric(length(split))
-  )
-  matrix(predictions, length(split)) + (held_out$offsets %||% 0)
+  .Call(ffi_held_out_predictions, held_out, ncomp, runtime())
 }
 
 # Averages values for each test row over the repeats; NA for rows that are never tested.
 average_by_row <- function(values, held_out, n) {
-  rows <- held_out$splits$test
+  rows <- matrix(held_out$splits$test, ncol = held_out$repeats)
   means <- matrix(NA_real_, n, ncol(values))
-  means[sort(unique(rows)), ] <- rowsum(values, rows) / held_out$repeats
-  means
+  means[rows[, 1L], ] <- take_rows(values, if (ncol(rows) > 1L) seq_len(nrow(rows)))
+  for (round in seq_len(ncol(rows))[-1L]) {
+    means[rows[, round], ] <- means[rows[, round], ] +
+      values[(round - 1L) * nrow(rows) + seq_len(nrow(rows)), ]
+  }
+  means / ncol(rows)
 }

@@ -25,6 +25,7 @@ bind_columns <- function(columns, rows, names, width = length(names)) {
   }
   x <- .Call(ffi_bind_columns, columns, c(rows, width), runtime())
   if (is.null(x)) {
+    check_lengths(columns, rows)
     stop_input("The variables differ in length; each must have ", counted(rows, "row"), ".")
   }
   dimnames(x) <- list(NULL, names)

@@ -52,7 +52,10 @@ variable_shape <- function(column, name, is_named, is_alone, keeps_levels) {
 }
 
 learn_blueprint <- function(predictors, rows) {
-  columns <- predictors$columns[predictors$bare]
+  columns <- predictors$columns
+  if (!identical(predictors$bare, seq_along(columns))) {
+    columns <- columns[predictors$bare]
+  }
   if (!is.null(rows)) {
     check_lengths(columns, predictors$rows)
     columns <- lapply(columns, take_rows, rows)
@@ -98,7 +101,7 @@ learn_blueprint <- function(predictors, rows) {
     is_block <- lengths(learnt$names) > 20L
     kinds <- c(kinds, ifelse(is_block, length(kinds) + seq_along(is_block), -1L))[blueprint$order]
   }
-  blueprint$kinds <- rep(kinds, lengths(names))
+  blueprint$kinds <- if (is.list(names)) rep(kinds, lengths(names)) else kinds
   blueprint$piece_widths <- if (is.list(names)) lengths(names)
   blueprint$names <- unlist(names, use.names = FALSE)
   blueprint$width <- length(blueprint$names)
@@ -140,8 +143,11 @@ encode_variable <- function(column, shape, name, argument) {
 
 # `columns` holds the bare variables in the blueprint's order, `inputs` those of its computed terms.
 encode_columns <- function(blueprint, columns, inputs, rows, argument, env = globalenv()) {
-  check_lengths(columns, rows)
-  for (k in union(blueprint$special, which(!.Call(ffi_is_plain, columns)))) {
+  for (k in union(
+    blueprint$special,
+    if (argument != "data") which(!.Call(ffi_is_plain, columns))
+  )) {
+    check_lengths(columns[k], rows)
     shape <- blueprint$shapes[match(k, blueprint$special)][[1L]]
     columns[[k]] <- encode_variable(columns[[k]], shape, blueprint$variables[k], argument)
   }

@@ -93,7 +93,8 @@ evaluate_in <- function(expr, data, env) {
 add_workspace_variables <- function(columns, names, env) {
   absent <- names[is.na(match(names, names(columns)))]
   found <- mget(absent, env, inherits = TRUE, ifnotfound = list(NULL))
-  c(columns, found[!vapply(found, function(value) is.null(value) || is.function(value), NA)])
+  found <- found[!vapply(found, function(value) is.null(value) || is.function(value), NA)]
+  if (length(found) > 0L) c(columns, found) else columns
 }
 
 # The bare variables' positions in `columns`, each with the place of its term.
@@ -112,10 +113,18 @@ bare_variables <- function(parts, columns, dot) {
   position <- unlist(positions)
   place <- rep(which(is_bare), lengths(positions))
   added <- parts$added[place]
-  last_removal <- rev(place[!added])[match(position, rev(position[!added]))]
-  kept <- which(added & (is.na(last_removal) | place > last_removal))
-  kept <- kept[!duplicated(position[kept])]
-  list(position = position[kept], place = place[kept], named = unlist(positions[names != "."]))
+  kept <- seq_along(position)
+  if (length(names) > 1L || !all(parts$added)) {
+    last_removal <- rev(place[!added])[match(position, rev(position[!added]))]
+    kept <- which(added & (is.na(last_removal) | place > last_removal))
+    kept <- kept[!duplicated(position[kept])]
+  }
+  # The columns that `.` stands for share a term, and keep their own order within it.
+  list(
+    position = position[kept],
+    place = place[kept] + kept / (length(position) + 1),
+    named = unlist(positions[names != "."])
+  )
 }
 
 # The predictors that a formula describes; see frame_predictors() for the fields.
@@ -129,12 +138,15 @@ formula_predictors <- function(formula, data, reserved) {
   }
   dot <- which(is.na(match(names(data), c(responses, reserved))))
   columns <- add_workspace_variables(
-    .subset(data, seq_along(data)),
+    as.list(data),
     setdiff(as.character(named), "."),
     env
   )
   bare <- bare_variables(parts, columns, dot)
-  if (is.symbol(formula[[2L]]) && responses %in% names(columns)[bare$position]) {
+  if (
+    is.symbol(formula[[2L]]) &&
+      responses %in% names(columns)[bare$position[bare$position %in% bare$named]]
+  ) {
     stop_input("The response ", quoted(responses), " is also a predictor.")
   }
   predictors <- list(

@@ -96,7 +96,7 @@ match_matrix <- function(x, names, width, argument) {
 match_frame <- function(frame, names, width, argument) {
   columns <- unclass(frame)
   is_plain <- .Call(ffi_is_plain, columns)
-  if (!any(names %in% names(columns))) {
+  if (!all(is_plain) && !any(names %in% names(columns))) {
     blocks <- Filter(
       function(column) is.matrix(column) && ncol(column) >= width,
       columns[!is_plain]
@@ -115,8 +115,12 @@ match_frame <- function(frame, names, width, argument) {
     encode_variable(columns[[k]], NULL, names(columns)[k], argument)
   }
   rows <- NROW(columns[[index[1L]]])
-  check_lengths(columns[index], rows)
-  bind_columns(columns[index], rows, names, width)
+  bind_columns(
+    if (identical(index, seq_along(columns))) columns else columns[index],
+    rows,
+    names,
+    width
+  )
 }
 
 # Whether `newdata` offers x's own columns, and not the variables that they came from.

@@ -1,10 +1,14 @@
 # Prediction intervals, from the out-of-fold errors of the training rows.
 
 # The standard error of a prediction, in those of a row at the centre.
-error_inflation <- function(scores) sqrt(1 + rowSums(scores^2))
+error_inflation <- function(scores) sqrt(1 + row_squares(scores))
+
+row_squares <- function(x) .Call(ffi_measure_rows, x, NULL, NULL, NULL, "length", runtime())^2
 
 held_out_scores <- function(held_out, ncomp) {
-  matrix(held_out$scores[, seq_len(ncomp), 1L], nrow(held_out$scores))
+  scores <- held_out$scores
+  dim(scores) <- dim(scores)[1:2]
+  first_columns(scores, ncomp)
 }
 
 # The absolute out-of-fold `errors` over their inflation, their `weights`, and how many
@@ -22,9 +26,7 @@ error_sample <- function(fit, ncomp) {
 }
 
 weighted_quantile <- function(values, weights, share) {
-  sorted <- order(values)
-  reached <- cumsum(weights[sorted]) / sum(weights)
-  values[sorted[pmin(findInterval(share - 1e-12, reached) + 1L, length(values))]]
+  .Call(ffi_weighted_quantile, values, weights, share, runtime())
 }
 
 # The conformal quantile for each response. Where the sample is too small to hold it, the
@@ -33,8 +35,11 @@ error_quantiles <- function(sample, level) {
   share <- level * (sample$units + 1) / sample$units
   apply(sample$errors, 2L, function(errors) {
     quantile <- weighted_quantile(errors, sample$weights, share)
-    spread <- sqrt(stats::weighted.mean(errors^2, sample$weights))
-    if (share <= 1) quantile else max(quantile, spread * stats::qt((1 + level) / 2, sample$units))
+    if (share <= 1) {
+      quantile
+    } else {
+      max(quantile, normal_limit(errors, sample$weights, sample$units, 1 - level))
+    }
   })
 }
 

@@ -1,9 +1,9 @@
 # Limits that a clean new row passes with a given chance, learnt from out-of-fold statistics.
 
 # Which values are not gross outliers, so that a few bad rows cannot widen their own limit.
-is_ordinary <- function(values) {
-  marks <- stats::quantile(values, c(0.5, 0.9), names = FALSE, type = 1L)
-  values <= marks[1L] + 6 * (marks[2L] - marks[1L])
+is_ordinary <- function(values, weights) {
+  marks <- vapply(c(0.5, 0.9), weighted_quantile, 0, values = values, weights = weights)^(1 / 3)
+  values <= (marks[1L] + 6 * (marks[2L] - marks[1L]))^3 * (1 + 1e-9)
 }
 
 # The value that a new sum of squares exceeds with chance `risk`.
@@ -12,7 +12,7 @@ is_ordinary <- function(values) {
 # close to normal. Floor and root are unknown, so the prediction averages over them by their
 # likelihood. A large sample speaks for itself.
 squares_limit <- function(values, weights, units, risk) {
-  kept <- is_ordinary(values^(1 / 3))
+  kept <- is_ordinary(values, weights)
   values <- values[kept]
   weights <- weights[kept] / sum(weights[kept])
   if (units * risk >= 5 || min(values) >= max(values) * (1 - 1e-9) || units < 3L) {
@@ -43,10 +43,13 @@ distance_limits <- function(sample, level) {
 error_limits <- function(sample, level) {
   risk <- (1 - level) / ncol(sample$errors)
   apply(sample$errors, 2L, function(errors) {
-    kept <- errors <= 6 * stats::median(errors) / stats::qnorm(0.75)
-    spread <- sqrt(stats::weighted.mean(errors[kept]^2, sample$weights[kept]))
-    spread * stats::qt(1 - risk / 2, sample$units)
+    kept <- errors <= 6 * weighted_quantile(errors, sample$weights, 0.5) / stats::qnorm(0.75)
+    normal_limit(errors, sample$weights * kept, sample$units, risk)
   })
+}
+
+normal_limit <- function(errors, weights, units, risk) {
+  sqrt(sum(weights * errors^2) / sum(weights)) * stats::qt(1 - risk / 2, units)
 }
 
 # Training scores follow a beta distribution, since each row helps to set their variance.

@@ -79,6 +79,7 @@ training_predictions <- function(fit, ncomp, type) {
     scores <- first_columns(fit$components$scores, ncomp)
     return(predict_from_scores(fit$components, scores) + (fit$components$offsets %||% 0))
   }
+  training_rows(fit, "An out-of-fold value")
   held_out <- validated(fit)$validation$held_out
   average_by_row(held_out_predictions(held_out, ncomp), held_out, fit$n)
 }

@@ -22,7 +22,8 @@
 #'   only a fair test if the count was not chosen on these data.
 #' @return An object of class `briskpls_permutation`: a list with the observed
 #'   `q2`, the permutations' `null` values and `null_ncomp`, and `p_value`.
-#'   `plot()` draws the null distribution, and returns its bins invisibly.
+#'   A class model adds `balanced_accuracy`, the same test of that measure: a
+#'   list of `observed`, `null` and `p_value`. `plot()` draws the null distribution, and returns its bins invisibly.
 #' @examples
 #' set.seed(1)
 #' test <- perm_test(plsreg(octane ~ ., cornell), times = 199)
@@ -53,19 +54,21 @@ perm_test <- function(fit, times = 999, ncomp = NULL, ...) {
     (if (in_step) permuted_in_step else permuted_alone)(fit, spec, scheme, orders, step)
   })
   null <- do.call(rbind, null)
-  q2 <- pooled_q2(fit$validation, count)
-  structure(
-    list(
-      q2 = q2,
-      null = null[, 1L],
-      p_value = (sum(null[, 1L] >= q2 - 1e-10) + 1) / (times + 1),
-      ncomp = count,
-      null_ncomp = as.integer(null[, 2L]),
-      chooses_count = is.null(spec$ncomp),
-      permuted = scheme$label
-    ),
-    class = "briskpls_permutation"
+  observed <- test_statistics(fit$validation, count)
+  chance <- function(k) (sum(null[, k] >= observed[k] - 1e-10) + 1) / (times + 1)
+  test <- list(
+    q2 = observed[1L],
+    null = null[, 1L],
+    p_value = chance(1L),
+    ncomp = count,
+    null_ncomp = as.integer(null[, 2L]),
+    chooses_count = is.null(spec$ncomp),
+    permuted = scheme$label
   )
+  if (spec$model == "class") {
+    test$balanced_accuracy <- list(observed = observed[3L], null = null[, 3L], p_value = chance(3L))
+  }
+  structure(test, class = "briskpls_permutation")
 }
 
 runs_in_step <- function(spec) {
@@ -84,10 +87,12 @@ variants_at_once <- function(fit) {
   max(1L, floor(8e6 / (by_count * max(1L, length(fit$components$sizes)) + q * fit$n)))
 }
 
-# The pooled Q2 of each variant of y at its count.
-pooled_q2 <- function(validation, counts) {
+# A row for each variant of y: its pooled Q2 at its count, that count, and any balanced accuracy.
+test_statistics <- function(validation, counts) {
   q2 <- apply_rule(validation, "q2", 0, counts)$q2
-  q2[cbind(counts + 1L, ncol(q2), seq_along(counts))]
+  at <- function(values) values[cbind(counts + 1L, ncol(values), seq_along(counts))]
+  errors <- validation$class_errors$by_response
+  unname(cbind(at(q2), counts, if (is.null(errors)) NA else 1 - at(errors)))
 }
 
 # A function that shuffles 1 to n within blocks (NULL for one block).
@@ -133,7 +138,7 @@ permutation_scheme <- function(fit) {
   )
 }
 
-# Each of these gives a row for each permutation: its Q2 and its count.
+# Each of these gives the test_statistics() of the permutations `orders`.
 permuted_alone <- function(fit, spec, scheme, orders, progress) {
   data <- fit$data
   plan <- fit$validation$plan
@@ -152,14 +157,14 @@ permuted_alone <- function(fit, spec, scheme, orders, progress) {
   }
   permuted <- train_model(data, spec, plan, progress)
   progress(1)
-  cbind(pooled_q2(permuted$validation, permuted$ncomp), permuted$ncomp)
+  test_statistics(permuted$validation, permuted$ncomp)
 }
 
 permuted_in_step <- function(fit, spec, scheme, orders, progress) {
   data <- fit$data
   plan <- fit$validation$plan
   y <- aperm(array(data$y[orders, ], c(dim(orders), ncol(data$y))), c(1L, 3L, 2L))
-  null <- matrix(NA_real_, ncol(orders), 2L)
+  null <- matrix(NA_real_, ncol(orders), 3L)
   open <- seq_len(ncol(orders))
   top <- first_range(data, spec, plan)
   while (length(open) > 0L) {
@@ -169,7 +174,7 @@ permuted_in_step <- function(fit, spec, scheme, orders, progress) {
     if (is.null(spec$ncomp)) {
       counts <- apply_rule(validation, spec$select, spec$q2_limit, counts)$ncomp
     }
-    null[open, ] <- c(pooled_q2(validation, counts), counts)
+    null[open, ] <- test_statistics(validation, counts)
     wider <- next_range(validation, validation$extracted, top, data, spec, plan)
     open <- open[!is.na(wider)]
     top <- wider[!is.na(wider)][1L]
@@ -233,7 +238,16 @@ print.briskpls_permutation <- function(x, ...) {
         "p = ",
         format(signif(x$p_value, 3)),
         if (x$q2 > max(x$null) + 1e-10) ", the least that this many permutations can give"
-      )
+      ),
+      if (!is.null(x$balanced_accuracy)) {
+        accuracy <- x$balanced_accuracy
+        sprintf(
+          "Balanced accuracy: %.3f, against a permuted median of %.3f; p = %s",
+          accuracy$observed,
+          stats::median(accuracy$null),
+          format(signif(accuracy$p_value, 3))
+        )
+      }
     )
   ))
   invisible(x)

@@ -97,8 +97,8 @@ panel_residuals <- function(fit, view, k) {
 }
 
 panel_intervals <- function(fit, view, k) {
-  held_out <- fit$validation$held_out
   predicted <- training_predictions(fit, view$ncomp, "cv")[, k]
+  held_out <- fit$validation$held_out
   inflation <- average_by_row(
     cbind(error_inflation(held_out_scores(held_out, view$ncomp))),
     held_out,

@@ -65,10 +65,10 @@ predicted_units <- function(fit) {
   if (is.null(fit$data)) {
     return(fit$validation$units)
   }
-  length(unique(take_rows(
-    fit$data$groups %||% seq_len(fit$n),
-    predicted_rows(fit$validation$plan)
-  )))
+  sum(
+    tabulate(take_rows(fit$data$groups %||% seq_len(fit$n), predicted_rows(fit$validation$plan))) >
+      0L
+  )
 }
 
 usable_df <- function(df, cause) {

@@ -49,7 +49,7 @@ split_rows <- function(x, size, method = "kennard_stone", y = NULL, groups = NUL
   } else {
     x <- check_measurable(encode_training(predictors, NULL)$x, "x", n)
     y <- if (method == "spxy") check_measurable(as_response(y), "y", n)
-    spread_groups(x, y, groups, size, method == "duplex")
+    spread_groups(narrowed(x), y, groups, size, method == "duplex")
   }
   list(train = train, test = seq_len(n)[-train])
 }
@@ -68,6 +68,22 @@ check_measurable <- function(values, name, n) {
     )
   }
   values
+}
+
+# Wide rows keep their distances in as many columns as there are rows.
+narrowed <- function(x) {
+  if (ncol(x) <= 2L * nrow(x)) {
+    return(x)
+  }
+  spec <- list(
+    kernel = kernel_linear(),
+    gamma = 1,
+    method = "auto",
+    center = TRUE,
+    scale = "none",
+    scale_y = "none"
+  )
+  cbind(0, t(square_root(learn_kernel(x, rep(1, nrow(x)), spec)$matrix)))
 }
 
 draw_groups <- function(groups, size) {

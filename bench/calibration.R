@@ -63,11 +63,13 @@ class_trial <- function() {
   }
   train <- draw(40)
   new <- draw(200)
+  test <- perm_test(random, 99)
   weak <- plsclass(train$x, train$y)
   c(
     random_accuracy = assess(random)$balanced_accuracy,
     random_auc = assess(random)$auc,
-    random_permutation = perm_test(random, 99)$p_value <= 0.05,
+    q2_rejects = test$p_value <= 0.05,
+    accuracy_rejects = test$balanced_accuracy$p_value <= 0.05,
     weak_confidence = mean(apply(predict(weak, new$x, type = "prob"), 1, max)),
     weak_accuracy = assess(weak, new$x, new$y)$accuracy
   )

@@ -29,6 +29,9 @@ that has groups, or else of the first one.
 \details{
 The best of many chains looks a little better than it is, since it was
 chosen on the same errors that rate it. Confirm it on a test set.
+
+caret has a function of the same name; with both attached, write
+\code{briskpls::compare_models()}.
 }
 \examples{
 fit <- plsreg(fat ~ spectra, tecator)

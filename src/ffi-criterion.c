@@ -33,6 +33,19 @@ SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spr
   return result;
 }
 
+SEXP ffi_held_out_predictions(SEXP held_out, SEXP ncomp, SEXP runtime) {
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  results fits = held_out_from(held_out);
+  const split *parts = splits_from(ctx, field(held_out, "splits"), 0, &fits);
+  const size_t q = (size_t)Rf_nrows(field(held_out, "means"));
+  SEXP predictions = PROTECT(new_r_matrix(fits.tested, q));
+  predict_held_out(ctx, parts, &fits, q, (size_t)Rf_ncols(field(held_out, "scores")),
+                   size_from(ncomp), REAL(predictions));
+  UNPROTECT(1);
+  return predictions;
+}
+
 SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP most) {
   static const char *const rules[] = {"min", "one_se", "q2", "q2_any", NULL};
   const char *names[] = {"q2", "q2h", "ncomp", ""};

@@ -24,6 +24,7 @@ SEXP ffi_kernel_names(void) {
 
 static const R_CallMethodDef entries[] = {
     ENTRY(ffi_errors, 6),
+    ENTRY(ffi_held_out_predictions, 3),
     ENTRY(ffi_criterion, 6),
     ENTRY(ffi_residual_press, 8),
     ENTRY(ffi_discriminate, 6),
@@ -37,6 +38,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_bind_columns, 3),
     ENTRY(ffi_is_plain, 1),
     ENTRY(ffi_affine, 5),
+    ENTRY(ffi_weighted_quantile, 4),
     ENTRY(ffi_moments, 5),
     ENTRY(ffi_measure_rows, 6),
     ENTRY(ffi_adjust_rows, 6),

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/products.h"
+#include "core/select.h"
 #include "core/threads.h"
 #include "ffi.h"
 
@@ -55,12 +56,15 @@ static void bind_range(void *data, size_t first, size_t last, size_t thread) {
   }
 }
 
-/* cbind() for a list of double, integer and logical vectors and matrices. */
+/* cbind() for a list of double, integer and logical vectors and matrices; NULL if they
+ * do not make up `dims`. */
 SEXP ffi_bind_columns(SEXP columns, SEXP dims, SEXP runtime) {
   session call;
   const context *ctx = open_session(&call, runtime);
   const size_t count = (size_t)Rf_xlength(columns);
   piece *pieces = new_array(ctx, count + 1, sizeof(piece));
+  const size_t rows = (size_t)INTEGER(dims)[0];
+  const size_t cols = (size_t)INTEGER(dims)[1];
   size_t cells = 0;
   for (size_t k = 0; k < count; k++) {
     SEXP column = VECTOR_ELT(columns, (R_xlen_t)k);
@@ -70,11 +74,13 @@ SEXP ffi_bind_columns(SEXP columns, SEXP dims, SEXP runtime) {
     } else {
       pieces[k].integers = TYPEOF(column) == LGLSXP ? LOGICAL_RO(column) : INTEGER_RO(column);
     }
-    cells += (size_t)Rf_xlength(column);
+    const size_t length = (size_t)Rf_xlength(column);
+    if (length != rows && (size_t)Rf_nrows(column) != rows) {
+      return R_NilValue;
+    }
+    cells += length;
   }
   pieces[count] = (piece){NULL, NULL, cells};
-  const size_t rows = (size_t)INTEGER(dims)[0];
-  const size_t cols = (size_t)INTEGER(dims)[1];
   if (cells != rows * cols) {
     return R_NilValue;
   }
@@ -114,4 +120,19 @@ SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts, SEXP runtime)
   }
   UNPROTECT(1);
   return result;
+}
+
+/* The least value at or below which lies `share` of the weight; at most the largest. */
+SEXP ffi_weighted_quantile(SEXP values, SEXP weights, SEXP share, SEXP runtime) {
+  session call;
+  const context *ctx = open_session(&call, runtime);
+  const size_t count = (size_t)Rf_xlength(values);
+  const double *numbers = REAL_RO(values);
+  const double *masses = REAL_RO(weights);
+  weighted *items = new_array(ctx, count, sizeof(weighted));
+  for (size_t i = 0; i < count; i++) {
+    items[i] = (weighted){isnan(numbers[i]) ? INFINITY : numbers[i], masses[i]};
+  }
+  const double total = ctx->kernels->deviate(count, masses, 0, NULL).sum;
+  return Rf_ScalarReal(select_value(items, count, (Rf_asReal(share) - 1e-12) * total));
 }

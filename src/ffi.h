@@ -43,6 +43,7 @@ model model_from(SEXP components);
 const split *splits_from(const context *ctx, SEXP splits, size_t n, results *fits);
 
 SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread, SEXP runtime);
+SEXP ffi_held_out_predictions(SEXP held_out, SEXP ncomp, SEXP runtime);
 SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP most);
 SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP splits, SEXP repeats,
                         SEXP settings, SEXP runtime);
@@ -63,6 +64,7 @@ SEXP ffi_all_finite(SEXP x, SEXP runtime);
 SEXP ffi_bind_columns(SEXP columns, SEXP dims, SEXP runtime);
 SEXP ffi_is_plain(SEXP columns);
 SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts, SEXP runtime);
+SEXP ffi_weighted_quantile(SEXP values, SEXP weights, SEXP share, SEXP runtime);
 
 SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP runtime);
 

@@ -17,6 +17,10 @@ typedef struct {
 void sum_errors(const context *ctx, const dataset *data, const split *splits, const results *fits,
                 size_t ncomp, size_t repeats, const double *pooling, const errors *out);
 
+/* The first variant's predictions, tested x q, with `count` of the `ncomp` components. */
+void predict_held_out(const context *ctx, const split *splits, const results *fits, size_t q,
+                      size_t ncomp, size_t count, double *predictions);
+
 /* Tenenhaus's PRESS, (ncomp + 1) x q: x and y are deflated by the components of the
  * fit to all rows, and only the next component is cross-validated. `whole` holds that
  * fit as its one split. The row for count 0 is left alone. */

@@ -1,4 +1,4 @@
-/* Sums of squared prediction errors, count by count. */
+/* Predictions of held-out rows, and the sums of their squared errors, count by count. */
 #include <math.h>
 
 #include "criterion.h"
@@ -129,4 +129,20 @@ void sum_errors(const context *ctx, const dataset *data, const split *splits, co
                     cells};
   run_parallel(ctx, data->variants, work, sum_variants, &job);
   ctx->release(mark);
+}
+
+void predict_held_out(const context *ctx, const split *splits, const results *fits, size_t q,
+                      size_t ncomp, size_t count, double *predictions) {
+  for (size_t s = 0; s < fits->splits; s++) {
+    const size_t first = splits[s].first_test;
+    const block scores = {fits->scores + first, NULL, splits[s].test.count, count, fits->tested};
+    for (size_t k = 0; k < q; k++) {
+      for (size_t i = first; i < first + scores.rows; i++) {
+        predictions[i + k * fits->tested] =
+            fits->means[k + s * q] + (fits->offsets ? fits->offsets[i] : 0);
+      }
+    }
+    ctx->kernels->combine(scores, (operand){fits->loadings + s * q * ncomp, q, q, 1},
+                          predictions + first, fits->tested);
+  }
 }

@@ -322,14 +322,15 @@ test_that("a request beyond the memory limit is refused with its size", {
 test_that("a long call shows progress and can be interrupted, leaving all in order", {
   skip_on_cran()
   long <- list(x = noise(1500, 1500), y = noise(1500, 1, 2))
-  withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
+  withr::defer(setTimeLimit())
+  setTimeLimit(elapsed = 60, transient = TRUE)
+  withr::local_options(briskpls.progress = TRUE, cli.progress_show_after = 0, cli.dynamic = FALSE)
   stopped <- tryCatch(
     plsreg(long$x, long$y, 1000, cv = cv_kfold(1500, 20), method = "nipals"),
     cliMessage = function(progress) "progress"
   )
   expect_identical(stopped, "progress")
   withr::local_options(briskpls.progress = FALSE)
-  withr::defer(setTimeLimit())
   expect_error(
     {
       setTimeLimit(elapsed = 0.3, transient = TRUE)

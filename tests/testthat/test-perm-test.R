@@ -63,7 +63,10 @@ test_that("the count is chosen again, by every rule and for every fitter", {
   refit <- function(rows) pcreg(data$x, data$y[rows, 1])
   expect_as_loop(refit(1:28), function() sample(28), refit, 5)
   refit <- function(rows) plsclass(data$x, rep(1:4, 7)[rows], cv = cv_blocks(4))
-  expect_as_loop(refit(1:28), function() sample(28), refit)
+  test <- expect_as_loop(refit(1:28), function() sample(28), refit)
+  accuracies <- withr::with_seed(4, replicate(15, assess(refit(sample(28)))$balanced_accuracy))
+  expect_equal(test$balanced_accuracy$null, accuracies)
+  expect_match(printed(test), "Balanced accuracy: ")
 })
 
 test_that("each permutation widens its own range of counts", {
