@@ -11,6 +11,8 @@
 #' message one of class `briskpls_message`.
 #' @useDynLib briskpls, .registration = TRUE
 #' @importFrom rlang enquo
-#' @importFrom stats anova coef confint fitted formula model.frame nobs predict residuals update vcov
+#' @importFrom stats anova coef confint fitted formula model.frame nobs
+#' @importFrom stats predict residuals update vcov
+#' @seealso `vignette("briskpls")` to get started.
 #' @keywords internal
 "_PACKAGE"

@@ -97,8 +97,6 @@ count_predicted <- function(fit) {
   if (is.null(rows)) fit$n else sum(row_weights(fit$data)[rows])
 }
 
-row_weights <- function(data) data$weights %||% rep(1, nrow(data$y))
-
 #' Choose the number of components by a rule
 #'
 #' @details

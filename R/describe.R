@@ -62,10 +62,10 @@ describe_validation <- function(fit) {
 describe_grouping <- function(fit) {
   groups <- if (!is.null(fit$data$groups)) counted(max(fit$data$groups), "group")
   if (isTRUE(fit$data$found_replicates)) {
-    sprintf(
-      ". Some rows look like replicates, so %s were kept together (%s); give `groups` or `cv` to decide yourself",
+    paste(
+      ". Some rows look like replicates, so",
       if (is.null(fit$classes)) "rows with the same response" else "they",
-      groups
+      sprintf("were kept together (%s); give `groups` or `cv` to decide yourself", groups)
     )
   } else if (!is.null(groups)) {
     paste0(", keeping ", groups, " whole")

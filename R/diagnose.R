@@ -49,10 +49,10 @@ diagnose <- function(fit, newdata = NULL, y = NULL, level = 0.99, ncomp = NULL, 
   ncomp <- check_ncomp(fit, ncomp)
   check_number(level, "level", 0, 1)
   is_cv <- check_choice(type, "type", c("fit", "cv")) == "cv"
-  if (if (is.null(newdata)) !is.null(y) else is_cv) {
-    stop_input(
-      if (is_cv) "`type = \"cv\"` is for training rows, not `newdata`." else "`y` needs `newdata`."
-    )
+  if (is.null(newdata)) {
+    check_no_response(y)
+  } else if (is_cv) {
+    stop_input("`type = \"cv\"` is for training rows, not `newdata`.")
   }
   if (is.null(fit$data)) {
     limits <- kept_limit(fit, "distances", ncomp, level, "`diagnose()`")

@@ -46,8 +46,6 @@ new_discriminants <- function(fit, x, ncomp) {
   if (ncomp == 0L) discriminants + 0 * predict_matrix(fit, x, 0L)[, 1L] else discriminants
 }
 
-row_maxima <- function(values) values[cbind(seq_len(nrow(values)), max.col(values, "first"))]
-
 # Of classes that tie to rounding, the first.
 likeliest_code <- function(discriminants) {
   max.col((discriminants >= row_maxima(discriminants) - 1e-12) + 0, "first")

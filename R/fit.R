@@ -54,7 +54,7 @@ allow_gaps <- function(spec, data) {
   ) {
     stop_input(
       "`na_action = \"estimate\"` needs NIPALS, which this model does not use.",
-      hint = "Use `prep = prep_impute()`, `na_action = \"omit\"`, or `plsreg()` with its default `method`."
+      hint = "Use `prep = prep_impute()`, `na_action = \"omit\"`, or the defaults of `plsreg()`."
     )
   }
   if (isTRUE(data$has_gaps)) {

@@ -1,15 +1,5 @@
 # Users' columns as numbers: what each kind of column means, and why some are refused.
 
-take_rows <- function(value, rows) {
-  if (is.null(rows) || is.null(value)) {
-    value
-  } else if (length(dim(value)) == 2L) {
-    value[rows, , drop = FALSE]
-  } else {
-    value[rows]
-  }
-}
-
 holds_numbers <- function(column) {
   typeof(column) %in%
     c("double", "integer", "logical") &&

@@ -278,3 +278,5 @@ align_rows <- function(fit, values, name) {
   check_by_row(values, name, fit$data$given %||% fit$n)
   take_rows(values, rows)
 }
+
+row_weights <- function(data) data$weights %||% rep(1, nrow(data$y))

@@ -3,8 +3,6 @@
 # The standard error of a prediction, in those of a row at the centre.
 error_inflation <- function(scores) sqrt(1 + row_squares(scores))
 
-row_squares <- function(x) .Call(ffi_measure_rows, x, NULL, NULL, NULL, "length", runtime())^2
-
 held_out_scores <- function(held_out, ncomp) {
   scores <- held_out$scores
   dim(scores) <- dim(scores)[1:2]
@@ -23,10 +21,6 @@ error_sample <- function(fit, ncomp) {
     weights = row_weights(fit$data)[rows],
     units = predicted_units(fit)
   )
-}
-
-weighted_quantile <- function(values, weights, share) {
-  .Call(ffi_weighted_quantile, values, weights, share, runtime())
 }
 
 # The conformal quantile for each response. Where the sample is too small to hold it, the

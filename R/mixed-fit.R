@@ -211,14 +211,3 @@ known_shares <- function(data, splits) {
   })
   Reduce(`+`, known) / length(splits$test)
 }
-
-# The blocks within which rows may change places: cells of all the factors, if most rows share
-# theirs, or else the levels of the factor of largest variance.
-exchange_blocks <- function(fit) {
-  cells <- label_codes(fit$data$random)
-  if (max(cells) <= length(cells) / 2) {
-    cells
-  } else {
-    as.integer(fit$data$random[[which.max(fit$mixed$ratios)]])
-  }
-}

@@ -23,7 +23,8 @@
 #' @return An object of class `briskpls_permutation`: a list with the observed
 #'   `q2`, the permutations' `null` values and `null_ncomp`, and `p_value`.
 #'   A class model adds `balanced_accuracy`, the same test of that measure: a
-#'   list of `observed`, `null` and `p_value`. `plot()` draws the null distribution, and returns its bins invisibly.
+#'   list of `observed`, `null` and `p_value`. `plot()` draws the null
+#'   distribution, and returns its bins invisibly.
 #' @examples
 #' set.seed(1)
 #' test <- perm_test(plsreg(octane ~ ., cornell), times = 199)
@@ -77,8 +78,6 @@ runs_in_step <- function(spec) {
     !(spec$select == "q2_residual" && is.null(spec$ncomp))
 }
 
-index_chunks <- function(count, size) split(seq_len(count), (seq_len(count) - 1L) %/% size)
-
 # As many versions of y as keep their scores and loadings within about 64 MB.
 variants_at_once <- function(fit) {
   splits <- fit$validation$plan$splits
@@ -93,49 +92,6 @@ test_statistics <- function(validation, counts) {
   at <- function(values) values[cbind(counts + 1L, ncol(values), seq_along(counts))]
   errors <- validation$class_errors$by_response
   unname(cbind(at(q2), counts, if (is.null(errors)) NA else 1 - at(errors)))
-}
-
-# A function that shuffles 1 to n within blocks (NULL for one block).
-shuffler <- function(n, blocks) {
-  if (is.null(blocks)) {
-    return(function() sample.int(n))
-  }
-  places <- order(blocks)
-  function() replace(places, places, order(blocks, sample.int(n)))
-}
-
-# `draw()` gives the rows whose values take the rows' places.
-permutation_scheme <- function(fit) {
-  data <- fit$data
-  plan <- fit$validation$plan
-  groups <- data$groups
-  first <- which(!duplicated(groups))
-  as_wholes <- !is.null(groups) && all(data$y == data$y[first[groups], ])
-  is_mixed <- fit$spec$model == "mixed"
-  folds <- if (isTRUE(plan$stratified) && !is_mixed) {
-    rep(seq_along(plan$splits$test_sizes), plan$splits$test_sizes)[order(plan$splits$test)]
-  }
-  redraws <- !is.null(folds) && (plan$repeats > 1L || count_units(data) < 3 * max(folds))
-  within <- list(
-    groups = if (!as_wholes) groups,
-    folds = if (!redraws && (as_wholes || is.null(groups))) folds,
-    "levels of the random factors" = if (is_mixed) exchange_blocks(fit)
-  )
-  within <- within[lengths(within) > 0L]
-  blocks <- take_rows(if (length(within) > 0L) label_codes(list2DF(within)), if (as_wholes) first)
-  if (!is.null(blocks) && !anyDuplicated(blocks)) {
-    stop_input("Nothing can be permuted within ", listed(names(within)), ".")
-  }
-  shuffle <- shuffler(if (as_wholes) length(first) else fit$n, blocks)
-  list(
-    draw = if (as_wholes) function() first[shuffle()][groups] else shuffle,
-    redraws = redraws,
-    moves_x = is_mixed && !as_wholes,
-    label = paste0(
-      if (as_wholes) "whole groups" else "rows",
-      if (length(within) > 0L) paste(" within", listed(names(within)))
-    )
-  )
 }
 
 # Each of these gives the test_statistics() of the permutations `orders`.

@@ -17,20 +17,6 @@ panel_class_error <- function(fit, view, k) {
   table
 }
 
-# Training scores flatter a class model, so their plots carry the honest figure.
-score_title <- function(fit, title) {
-  if (fit$spec$model != "class") {
-    return(title)
-  }
-  figures <- assess(fit)
-  sprintf(
-    "%s (CV accuracy %.0f%%, balanced %.0f%%)",
-    title,
-    100 * figures$accuracy,
-    100 * figures$balanced_accuracy
-  )
-}
-
 panel_class_scores <- function(fit, view, k) {
   comps <- view$comps
   if (length(comps) == 0L) {

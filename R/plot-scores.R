@@ -190,3 +190,17 @@ panel_correlation <- function(fit, view, k) {
   top_note("Circles: all and half of a variable explained")
   draw_variables(in_x, in_y)
 }
+
+# Training scores flatter a class model, so their plots carry the honest figure.
+score_title <- function(fit, title) {
+  if (fit$spec$model != "class") {
+    return(title)
+  }
+  figures <- assess(fit)
+  sprintf(
+    "%s (CV accuracy %.0f%%, balanced %.0f%%)",
+    title,
+    100 * figures$accuracy,
+    100 * figures$balanced_accuracy
+  )
+}

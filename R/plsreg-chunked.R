@@ -8,9 +8,9 @@
 #' @section Folds:
 #' | `cv` | Folds |
 #' |---|---|
-#' | `NULL`, or a number `k` (10) | Chunks dealt to `k` folds in turn; with fewer than `k` chunks, rows |
+#' | `NULL` (10), or a number | Chunks dealt to that many folds in turn; rows if chunks are fewer |
 #' | A vector | A fold label for each chunk |
-#' | [cv_kfold()], [cv_blocks()], [cv_forward()], [cv_loo()] | That scheme on whole chunks, without repeats |
+#' | [cv_kfold()], [cv_blocks()], [cv_forward()], [cv_loo()] | That scheme, once, on whole chunks |
 #' | [cv_venetian()] | The stacked rows dealt in turn |
 #'
 #' If `read()` also returns `fold`, a label for each row, that decides. Folds of
@@ -21,7 +21,9 @@
 #' read: in this process, on local workers or on a cluster. Workers need
 #' briskpls, receive only `chunks[[i]]` and `read`, and use one thread each.
 #' Results are merged in the chunks' order, a few for each worker at a time.
-#' The first chunk with rows is read alone, since it fixes the columns.
+#' The first chunk with rows is read alone, since it fixes the columns. From
+#' 32 chunks for each worker on, up to 8 travel together, and if their worker
+#' dies the error names them all.
 #'
 #' @inheritSection summarize_chunk What a summary cannot give
 #' @inheritParams summarize_chunk
@@ -173,10 +175,11 @@ run_tasks <- function(chunks, indices, folds, read, job) {
   if (!job$on_worker) {
     return(lapply(tasks, summarize_task, read, job))
   }
-  withCallingHandlers(
+  shares <- unname(index_chunks(length(tasks), job$share))
+  results <- withCallingHandlers(
     future.apply::future_lapply(
-      tasks,
-      summarize_task,
+      lapply(shares, function(share) tasks[share]),
+      summarize_share,
       read,
       job,
       future.seed = NULL,
@@ -191,20 +194,23 @@ run_tasks <- function(chunks, indices, folds, read, job) {
         regmatches(message, regexpr("briskpls-[0-9]+", message))
       ))
       lost <- vapply(
-        if (length(place) == 1L) indices[place] else indices,
+        if (length(place) == 1L) indices[shares[[place]]] else indices,
         chunk_name,
         "",
         chunks = chunks
       )
       stop_input(
         "A worker failed on ",
-        listed(lost, last = "or"),
+        listed(lost, 16L, "or"),
         ", so there is no model.",
         parent = cause
       )
     }
   )
+  do.call(c, results)
 }
+
+summarize_share <- function(tasks, read, job) lapply(tasks, summarize_task, read, job)
 
 summarize_chunks <- function(chunks, read, folds, job) {
   workers <- count_workers()
@@ -220,7 +226,10 @@ summarize_chunks <- function(chunks, read, folds, job) {
       "The cross-products",
       "Use fewer folds."
     )
-    indices <- done + seq_len(min(length(chunks) - done, wave_size(job, workers)))
+    size <- wave_size(job, workers)
+    # Each trip to a worker costs about a tenth of a second, so many chunks travel in shares.
+    job$share <- max(1L, min(length(chunks) %/% 16L, size) %/% max(1L, workers))
+    indices <- done + seq_len(min(length(chunks) - done, size))
     results <- run_tasks(chunks, indices, folds, read, job)
     for (k in seq_along(indices)) {
       state <- add_result(state, results[[k]], chunk_name(chunks, indices[k]), job$row_folds)
@@ -238,7 +247,8 @@ wave_size <- function(job, workers) {
     return(1L)
   }
   workers <- min(workers, 256L)
-  max(workers, min(16L * workers, 2.5e7 %/% (job$like$blueprint$width^2 * (job$row_folds %||% 1L))))
+  workers *
+    max(1L, min(8L, 2.5e7 %/% (workers * job$like$blueprint$width^2 * (job$row_folds %||% 1L))))
 }
 
 add_result <- function(state, result, name, row_folds) {

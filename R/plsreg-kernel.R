@@ -170,15 +170,6 @@ kernel_features <- function(x, data, spec, components) {
   list(x = x, components = components)
 }
 
-# A matrix whose cross-product is `squares`, with a row for each dimension above rounding.
-square_root <- function(squares) {
-  sizes <- sqrt(pmax(0, diag(squares)))
-  inverse <- ifelse(sizes > 0, 1 / sizes, 0)
-  root <- suppressWarnings(chol(squares * outer(inverse, inverse), pivot = TRUE, tol = 1e-15))
-  rank <- attr(root, "rank")
-  root[seq_len(rank), order(attr(root, "pivot")), drop = FALSE] * rep(sizes, each = rank)
-}
-
 describe_kernel <- function(fit) {
   kernel <- fit$kernel
   paste0(

@@ -103,10 +103,6 @@ by_response <- function(values, row_names, responses) {
   values
 }
 
-affine <- function(x, center, slopes, intercepts = NULL) {
-  .Call(ffi_affine, x, center, slopes, intercepts, runtime())
-}
-
 centred_product <- function(fit, x, slopes, intercepts = NULL) {
   if (is.null(fit$kernel)) {
     affine(x, fit$components$x_center, slopes, intercepts)
@@ -151,10 +147,6 @@ predict_matrix <- function(fit, x, ncomp) {
 predict_from_scores <- function(components, scores) {
   loadings <- components$y_loadings[, seq_len(ncol(scores)), drop = FALSE]
   affine(scores, NULL, t(loadings), components$y_center)
-}
-
-first_columns <- function(values, count) {
-  if (ncol(values) == count) values else values[, seq_len(count), drop = FALSE]
 }
 
 # Scores on the scale where the training scores have length 1.

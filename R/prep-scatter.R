@@ -189,10 +189,6 @@ with_reference <- function(step, reference) {
   step
 }
 
-summarize_columns <- function(x, weights, lesson, offset = 0) {
-  .Call(ffi_summarize_columns, x, offset, weights, lesson, runtime())
-}
-
 learn_scatter <- function(step, x, weights) {
   with_reference(step, summarize_columns(x, weights, "mean"))
 }

@@ -87,7 +87,10 @@ new_test <- function(table, class, title, method, df) {
   notes <- c(
     if (is.na(df)) "No degrees of freedom are left.",
     if (method == "classical") {
-      "For matching textbooks only: it ignores that the components were fitted to y, and calls pure noise significant far too often."
+      paste(
+        "For matching textbooks only: it ignores that the components were fitted to y,",
+        "and calls pure noise significant far too often."
+      )
     }
   )
   structure(table, class = c(class, "briskpls_test", "data.frame"), heading = c(title, notes))

@@ -19,11 +19,14 @@ pls_contender <- function(method, row, data, folds) {
   }
 }
 
+# bigPLSR relies on this, which base R has only from 4.4.
+`%||%` <- rlang::`%||%`
+
 # The other peers' fits, each giving a function that predicts. They are validated by a plain loop,
 # which predicts at one count only and so spares them some work.
 other_fitters <- list(
   bigPLSR = function(x, y, ncomp) {
-    fit <- bigPLSR::pls_fit(x, y, ncomp, backend = "arma")
+    fit <- bigPLSR::pls_fit(x, y, ncomp, backend = "arma", algorithm = "simpls")
     function(new) new %*% fit$coefficients + rep(fit$intercept, each = nrow(new))
   },
   rchemo = function(x, y, ncomp) {
@@ -32,7 +35,7 @@ other_fitters <- list(
   },
   mdatools = function(x, y, ncomp) {
     centred <- scale(x, scale = FALSE)
-    fit <- mdatools::pls.simpls(centred, scale(y, scale = FALSE), ncomp)
+    fit <- mdatools:::pls.simpls(centred, scale(y, scale = FALSE), ncomp)
     slopes <- fit$weights %*% t(fit$yloadings)
     function(new) {
       scale(new, attr(centred, "scaled:center"), FALSE) %*%
@@ -71,7 +74,7 @@ fit_case <- function(row) {
       if (row$q == 1 && row$n * row$p < 3e6 && row$folds >= 0) "simpls",
       if (row$p > 10 * row$n) "widekernelpls"
     )
-    # bigPLSR and mdatools fit SIMPLS, another model for several responses; both form p x p matrices.
+    # bigPLSR and mdatools fit SIMPLS, another model for several responses, on p x p matrices.
     others <- if (row$q > 1 || row$p > 5000) other_fitters["rchemo"] else other_fitters
     list(
       ours = function() {

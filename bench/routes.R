@@ -64,7 +64,7 @@ time_shape <- function(shape, seed) {
     on.exit(options(old))
     if (fit()$route == route) best_seconds(fit) else NA
   }
-  routes <- vapply(c("rows", "columns", "xtx", "xxt", "eigen"), on_route, 0)
+  routes <- vapply(c("rows", "columns", "xtx", "xxt"), on_route, 0)
   one_pls_fit <- best_seconds(function() {
     pls::kernelpls.fit(data$x, data$y, shape$ncomp, stripped = TRUE)
   })

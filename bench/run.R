@@ -12,7 +12,10 @@ source("bench/cases-other.R")
 arguments <- commandArgs(trailingOnly = TRUE)
 
 time_peer <- function(peer, case, answer, name) {
-  theirs <- measure(case$peers[[peer]])
+  theirs <- try(measure(case$peers[[peer]]))
+  if (inherits(theirs, "try-error")) {
+    return(NA_real_)
+  }
   gap <- max(abs(c(theirs$result()) - answer)) /
     max(sd(answer), abs(answer[1]) * 1e-6, na.rm = TRUE)
   if (gap <= 1e-4) {

@@ -6,7 +6,7 @@
 \alias{briskpls-package}
 \title{briskpls: Fast, Honestly Validated Partial Least Squares Regression}
 \description{
-Fits, cross-validates and sizes a partial least squares (PLS) model in one call, for data with many collinear predictors and few samples, such as spectra. Everything that is learnt from data is learnt again inside each fold. The model is that of Wold, Sjostrom and Eriksson (2001) \doi{10.1016/S0169-7439(01)00155-1} or of de Jong (1993) \doi{10.1016/0169-7439(93)85002-X}, computed in C with all folds in step.
+Fits, cross-validates and sizes a partial least squares (PLS) model in one call, for data with many collinear predictors and few samples, such as spectra. Everything that is learnt from data is learnt again inside each fold. The model is that of Wold, Sjostrom and Eriksson (2001) \doi{10.1016/S0169-7439(01)00155-1} or of de Jong (1993) \doi{10.1016/0169-7439(93)85002-X}, computed in C with all folds in step. Includes spectral preprocessing, permutation tests, outlier diagnostics, prediction intervals, kernel, mixed and discriminant models, and exact fits to data larger than memory.
 }
 \section{Options}{
 
@@ -26,6 +26,9 @@ Every error about input is a condition of class \code{briskpls_error}, and every
 message one of class \code{briskpls_message}.
 }
 
+\seealso{
+\code{vignette("briskpls")} to get started.
+}
 \author{
 \strong{Maintainer}: The briskpls authors \email{maintainers@briskpls.example} [copyright holder]
 

@@ -20,7 +20,8 @@ only a fair test if the count was not chosen on these data.}
 An object of class \code{briskpls_permutation}: a list with the observed
 \code{q2}, the permutations' \code{null} values and \code{null_ncomp}, and \code{p_value}.
 A class model adds \code{balanced_accuracy}, the same test of that measure: a
-list of \code{observed}, \code{null} and \code{p_value}. \code{plot()} draws the null distribution, and returns its bins invisibly.
+list of \code{observed}, \code{null} and \code{p_value}. \code{plot()} draws the null
+distribution, and returns its bins invisibly.
 }
 \description{
 Permutes the rows of y, repeats the whole validation on the model's own

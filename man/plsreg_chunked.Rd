@@ -75,9 +75,9 @@ failure stops the fit with an error that names the chunk.
 \section{Folds}{
 \tabular{ll}{
    \code{cv} \tab Folds \cr
-   \code{NULL}, or a number \code{k} (10) \tab Chunks dealt to \code{k} folds in turn; with fewer than \code{k} chunks, rows \cr
+   \code{NULL} (10), or a number \tab Chunks dealt to that many folds in turn; rows if chunks are fewer \cr
    A vector \tab A fold label for each chunk \cr
-   \code{\link[=cv_kfold]{cv_kfold()}}, \code{\link[=cv_blocks]{cv_blocks()}}, \code{\link[=cv_forward]{cv_forward()}}, \code{\link[=cv_loo]{cv_loo()}} \tab That scheme on whole chunks, without repeats \cr
+   \code{\link[=cv_kfold]{cv_kfold()}}, \code{\link[=cv_blocks]{cv_blocks()}}, \code{\link[=cv_forward]{cv_forward()}}, \code{\link[=cv_loo]{cv_loo()}} \tab That scheme, once, on whole chunks \cr
    \code{\link[=cv_venetian]{cv_venetian()}} \tab The stacked rows dealt in turn \cr
 }
 
@@ -92,7 +92,9 @@ With future.apply installed, your \code{\link[future:plan]{future::plan()}} deci
 read: in this process, on local workers or on a cluster. Workers need
 briskpls, receive only \code{chunks[[i]]} and \code{read}, and use one thread each.
 Results are merged in the chunks' order, a few for each worker at a time.
-The first chunk with rows is read alone, since it fixes the columns.
+The first chunk with rows is read alone, since it fixes the columns. From
+32 chunks for each worker on, up to 8 travel together, and if their worker
+dies the error names them all.
 }
 
 \section{What a summary cannot give}{

@@ -176,12 +176,12 @@ static size_t batch_capacity(const source *from, const route_kind *kind, bool wi
   const size_t budget = larger(LEAST_BUDGET, data->n * data->p / 3);
   size_t most = smaller(budget / cells, (size_t)from->ctx->threads * PROBLEMS_PER_THREAD);
   if (from->opts->method == METHOD_PCR) {
-    const size_t searches = 4 * budget / (search_vectors(from->opts->ncomp, size) * padded(size));
+    const size_t searches =
+        4 * budget / (1 + search_vectors(from->opts->ncomp, size) * padded(size));
     most = smaller(most, larger(1, searches) * data->variants);
   }
-  most = larger(1, most);
-  const size_t batches = (problems + most - 1) / most;
-  return from->opts->method == METHOD_DEFLATION ? 1 : (problems + batches - 1) / batches;
+  const size_t batches = 1 + (problems - 1) / larger(1, most);
+  return from->opts->method == METHOD_DEFLATION ? 1 : 1 + (problems - 1) / larger(1, batches);
 }
 
 static void solve_splits(const source *from, const route_kind *kind, const split *splits,

@@ -126,7 +126,7 @@ INLINE void NAME(cross_tile)(const size_t cols, const size_t count, block a, ope
   LANES sum[TILE_A][TILE_B] = {{{0}}};
   size_t i = 0;
   for (; i + WIDTH <= a.rows; i += WIDTH) {
-    if (count > 2 && a.stride <= SHORT_COLUMN) {
+    if (count > 2 && (a.stride <= SHORT_COLUMN || (a.stride == a.rows && u.count == TILE_B))) {
       UNROLLED for (size_t j = 0; j < cols; j++) { fetch(a.data, (j + cols) * a.stride + i); }
     }
     NAME(cross_step)(cols, count, a, u, i, NULL, sum);
@@ -185,6 +185,7 @@ static TARGET void NAME(relay)(block next, const double *u, double *dots, block 
     const LANES other = NAME(load)(u + i);
     LANES added = NAME(load)(out + i);
     UNROLLED for (size_t j = 0; j < RELAY_WIDTH; j++) {
+      fetch(next.data, (j + RELAY_WIDTH) * next.stride + i);
       sum[j] += (NAME(load)(next.data + j * next.stride + i) - shifts[0][j]) * other;
       added += (NAME(load)(last.data + j * last.stride + i) - shifts[1][j]) * factors[j];
     }

@@ -1,0 +1,88 @@
+# What the formula methods of all fitters share.
+
+# The unevaluated arguments of these names in the calling formula method.
+row_arguments <- function(...) {
+  names <- as.list(substitute(list(...)))[-1L]
+  frame <- parent.frame()
+  stats::setNames(
+    lapply(names, function(name) eval(call("enquo", name), frame)),
+    as.character(names)
+  )
+}
+
+# Their `values`, and the `reserved` columns that they name, which `.` then leaves out.
+evaluate_row_arguments <- function(by_row, data) {
+  values <- list()
+  reserved <- NULL
+  for (name in names(by_row)) {
+    expr <- rlang::quo_get_expr(by_row[[name]])
+    if (is.null(expr)) {
+      next
+    }
+    env <- rlang::quo_get_env(by_row[[name]])
+    value <- with_cause(evaluate_in(expr, data, env), "Cannot evaluate `", name, "`.")
+    if (inherits(value, "formula")) {
+      reserved <- c(reserved, all.vars(value))
+      value <- formula_columns(value, data, name)
+    } else if (name != "subset" && is.symbol(expr)) {
+      reserved <- c(reserved, as.character(expr))
+      value <- if (name == "random") random_variables(value, as.character(expr)) else value
+    }
+    values[name] <- list(value)
+  }
+  list(values = values, reserved = reserved)
+}
+
+# Calls a fitter's default method on what a formula describes. `by_row` holds the
+# quosures of the arguments that, as in lm(), may name columns of `data`.
+fit_formula <- function(fitter, formula, data, by_row, call, ...) {
+  if (length(formula) != 3L) {
+    stop_input("The formula has no response.", hint = "Write it as `y ~ x`.")
+  }
+  if (is.matrix(data)) {
+    data <- as.data.frame(data)
+  }
+  if (!is.null(data) && !is.list(data)) {
+    stop_input("`data` must be a data frame, not ", described(data), ".")
+  }
+  by_row <- evaluate_row_arguments(by_row, data)
+  values <- by_row$values
+  response <- evaluate_response(formula[[2L]], data, environment(formula) %||% globalenv())
+  predictors <- formula_predictors(formula, data, by_row$reserved)
+  predictors$rows <- if (is.data.frame(data)) .row_names_info(data, 2L) else NROW(response[[1L]])
+  predictors$row_names <- given_row_names(data)
+  predictors$formula <- without_environment(formula)
+  predictors$call <- as.call(lapply(call, function(part) {
+    if (inherits(part, "formula")) without_environment(part) else part
+  }))
+  class(predictors) <- "briskpls_predictors"
+  run <- function(...) fitter(predictors, response, ...)
+  if (length(values) == 0L) run(...) else do.call(run, c(values, list(...)), quote = TRUE)
+}
+
+# The columns that a one-sided formula such as `~ batch + site` names, as a data frame.
+formula_columns <- function(formula, data, name) {
+  terms <- with_cause(stats::terms(formula), "Cannot read `", name, "`.")
+  if (length(formula) != 2L || length(labels(terms)) == 0L) {
+    stop_input("`", name, "` must be a one-sided formula that names columns, such as `~ batch`.")
+  }
+  variables <- as.list(attr(terms, "variables"))[-1L]
+  columns <- with_cause(
+    lapply(variables, evaluate_in, data, environment(formula)),
+    "Cannot evaluate `",
+    name,
+    "`."
+  )
+  names(columns) <- vapply(variables, function(v) paste(all.vars(v), collapse = ":"), "")
+  structure(
+    columns,
+    class = "data.frame",
+    row.names = seq_along(columns[[1L]]),
+    crossings = attr(terms, "factors") > 0
+  )
+}
+
+without_environment <- function(formula) {
+  attributes(formula) <- NULL
+  formula
+}

@@ -1,0 +1,42 @@
+# Small matrix operations that several parts share.
+
+affine <- function(x, center, slopes, intercepts = NULL) {
+  .Call(ffi_affine, x, center, slopes, intercepts, runtime())
+}
+
+first_columns <- function(values, count) {
+  if (ncol(values) == count) values else values[, seq_len(count), drop = FALSE]
+}
+
+take_rows <- function(value, rows) {
+  if (is.null(rows) || is.null(value)) {
+    value
+  } else if (length(dim(value)) == 2L) {
+    value[rows, , drop = FALSE]
+  } else {
+    value[rows]
+  }
+}
+
+row_maxima <- function(values) values[cbind(seq_len(nrow(values)), max.col(values, "first"))]
+
+row_squares <- function(x) .Call(ffi_measure_rows, x, NULL, NULL, NULL, "length", runtime())^2
+
+weighted_quantile <- function(values, weights, share) {
+  .Call(ffi_weighted_quantile, values, weights, share, runtime())
+}
+
+summarize_columns <- function(x, weights, lesson, offset = 0) {
+  .Call(ffi_summarize_columns, x, offset, weights, lesson, runtime())
+}
+
+# A matrix whose cross-product is `squares`, with a row for each dimension above rounding.
+square_root <- function(squares) {
+  sizes <- sqrt(pmax(0, diag(squares)))
+  inverse <- ifelse(sizes > 0, 1 / sizes, 0)
+  root <- suppressWarnings(chol(squares * outer(inverse, inverse), pivot = TRUE, tol = 1e-15))
+  rank <- attr(root, "rank")
+  root[seq_len(rank), order(attr(root, "pivot")), drop = FALSE] * rep(sizes, each = rank)
+}
+
+index_chunks <- function(count, size) split(seq_len(count), (seq_len(count) - 1L) %/% size)

@@ -1,0 +1,41 @@
+# Saves the arguments of a real call of each C entry point, for tools/torture.R.
+library(briskpls)
+package <- asNamespace("briskpls")
+calls <- list()
+
+without_progress <- function(argument) {
+  if (is.list(argument) && is.function(argument[["progress"]])) runtime_alone else argument
+}
+runtime_alone <- package$runtime()
+
+# Inside the package's functions, `.Call` then finds this recorder first.
+record <- function(entry, ...) {
+  arguments <- list(...)
+  variant <- paste(c(entry$name, Filter(is.character, arguments)), collapse = " ")
+  calls[[variant]] <<- c(entry$name, lapply(arguments, without_progress))
+  .Call(entry, ...)
+}
+recording <- list2env(c(as.list(package, all.names = TRUE), .Call = record), parent = package)
+for (name in ls(recording)) {
+  if (is.function(recording[[name]])) environment(recording[[name]]) <- recording
+}
+
+set.seed(1)
+invisible(evalq(envir = new.env(parent = recording), {
+  x <- matrix(runif(24 * 8) + 1, 24)
+  y <- x[, 1] + runif(24)
+  steps <- list(prep_impute(), prep_log(), prep_pqn(), prep_baseline(), prep_savgol(5), prep_snv())
+  fit <- plsreg.default(as.data.frame(x), y, 2, cv = 3, prep = steps)
+  list(diagnose(fit), coef_test(fit), choose_ncomp(fit, "q2_residual"), perm_test(fit, 2))
+  predict.briskpls(plsreg.default(x, y, 2, na_action = "estimate"), replace(x, 1, NA))
+  predict.briskpls(plsreg_kernel.default(x, y, ncomp = 2), x)
+  predict.briskpls_class(plsclass.default(x, y > median(y)), x)
+  plsreg_mixed.default(x, y, rep(1:4, 6), 1)
+  list(split_rows(x, 9, "spxy", y), summarize_chunk(x, y, rep(1:2, 12)), .Call(ffi_kernel_names))
+}))
+
+missed <- setdiff(names(getDLLRegisteredRoutines("briskpls")$.Call), sub(" .*", "", names(calls)))
+if (length(missed) > 0) {
+  stop("No call reached ", toString(missed), ".")
+}
+saveRDS(calls, commandArgs(trailingOnly = TRUE))
