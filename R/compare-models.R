@@ -44,7 +44,10 @@ compare_models <- function(..., cv = NULL) {
     data <- with_reference_groups(models[[k]]$data, reference$data, names(models)[k])
     if (is.null(models[[k]]$components) || !identical(models[[k]]$validation$plan, plan)) {
       fit <- train_model(data, models[[k]]$spec, plan, progress_step(progress, k, length(models)))
-      models[[k]] <- structure(c(fit, list(formula = models[[k]]$formula)), class = class(fit))
+      models[[k]] <- structure(
+        c(fit, list(call = models[[k]]$call, formula = models[[k]]$formula)),
+        class = class(fit)
+      )
     }
   }
   curves <- lapply(models, pooled_curve, response_pooling(models[[1L]]$components))
@@ -62,6 +65,12 @@ comparison_entries <- function(entries, typed) {
   if (length(entries) == 1L && is.list(entries[[1L]]) && !is.object(entries[[1L]])) {
     entries <- entries[[1L]]
     typed <- vector("list", length(entries))
+  }
+  if (is.list(entries[["prep"]]) && !is.object(entries[["prep"]])) {
+    stop_input(
+      "`prep` could mean one chain or several.",
+      hint = "Give each chain as its own named argument."
+    )
   }
   if (length(entries) == 0L) {
     stop_input("`compare_models()` needs at least one model.")
@@ -96,7 +105,9 @@ as_rival <- function(entry, name, first) {
   if (is.null(spec$prep)) {
     data$prep <- NULL
   }
-  list(data = data, spec = allow_gaps(spec, data), formula = first$formula)
+  call <- first$call
+  call$prep <- as.list(spec$prep)
+  list(data = data, spec = allow_gaps(spec, data), call = call, formula = first$formula)
 }
 
 with_reference_groups <- function(data, reference, name) {
@@ -141,12 +152,14 @@ compared_error <- function(table) {
 
 #' @export
 print.briskpls_comparison <- function(x, digits = 4, ...) {
+  check_dots(...)
   table <- structure(as.data.frame(x), names = column_headings(names(x)))
   if (!is.null(attr(x, "folds"))) {
+    table$model <- shortened(table$model, 36L)
     writeLines(paste("Models on the same folds:", attr(x, "folds")))
     table[[" "]] <- ifelse(compared_error(x) == min(compared_error(x), Inf), "<- least error", "")
   }
-  print(table, digits = digits, row.names = FALSE, ...)
+  print(table, digits = digits, row.names = FALSE)
   invisible(x)
 }
 

@@ -33,6 +33,24 @@ evaluate_row_arguments <- function(by_row, data) {
   list(values = values, reserved = reserved)
 }
 
+check_response_found <- function(formula, data) {
+  name <- if (is.symbol(formula[[2L]]) && !is.null(data)) as.character(formula[[2L]])
+  if (
+    length(name) == 1L &&
+      !name %in% names(data) &&
+      !exists(name, environment(formula) %||% globalenv())
+  ) {
+    stop_input(
+      "`data` lacks the response ",
+      quoted(name),
+      "; it has ",
+      listed(quoted(shortened(names(data), 40L))),
+      ".",
+      hint = "If those are not its columns, check the file's separator and header row."
+    )
+  }
+}
+
 # Calls a fitter's default method on what a formula describes. `by_row` holds the
 # quosures of the arguments that, as in lm(), may name columns of `data`.
 fit_formula <- function(fitter, formula, data, by_row, call, ...) {
@@ -45,6 +63,7 @@ fit_formula <- function(fitter, formula, data, by_row, call, ...) {
   if (!is.null(data) && !is.list(data)) {
     stop_input("`data` must be a data frame, not ", described(data), ".")
   }
+  check_response_found(formula, data)
   by_row <- evaluate_row_arguments(by_row, data)
   values <- by_row$values
   response <- evaluate_response(formula[[2L]], data, environment(formula) %||% globalenv())

@@ -143,6 +143,15 @@ check_enough_rows <- function(count) {
   }
 }
 
+# Spreadsheets leave wholly empty columns, which are read as logical. One that a formula names stays.
+blank_columns <- function(predictors) {
+  is_blank <- function(column) is.logical(column) && all(is.na(column))
+  which(
+    vapply(predictors$columns[predictors$bare], is_blank, NA) &
+      !predictors$bare %in% predictors$named
+  )
+}
+
 # x and its blueprint for the rows that can be used; `rows` is NULL while that is all of them.
 usable_rows <- function(predictors, y, rows, spec) {
   dropped <- list()
@@ -159,6 +168,17 @@ usable_rows <- function(predictors, y, rows, spec) {
     stop_input("There are no predictors.")
   }
   if (!all_finite(encoded$x)) {
+    blank <- blank_columns(predictors)
+    if (length(blank) > 0L) {
+      report_dropped(dropped)
+      inform_user(
+        "Left out the empty ",
+        listed(paste("column", quoted(names(predictors$columns)[predictors$bare[blank]]))),
+        "."
+      )
+      predictors[c("bare", "place")] <- list(predictors$bare[-blank], predictors$place[-blank])
+      return(usable_rows(predictors, replace(y, is.na(y), 0), rows, spec))
+    }
     chain <- new_chain(spec$prep, encoded$blueprint)
     drop <- incomplete_rows(encoded$x, chain, rows, spec$na_action)
     if (any(drop)) {

@@ -32,7 +32,7 @@
 #' the formula must be visible from the workspace.
 #'
 #' @param x A numeric matrix or a data frame of predictors, a row for each
-#'   sample.
+#'   sample. A data frame's wholly empty columns are left out, with a message.
 #' @param y A numeric vector, matrix or data frame of responses. Rows with a
 #'   missing response are dropped, with a message.
 #' @param formula A formula such as `y ~ .`, `y ~ spectra` or

@@ -189,7 +189,9 @@ start_prep <- function(data, spec) {
   if (is.null(chain)) {
     return(data)
   }
-  data$has_gaps <- check_chain_gaps(chain, data$x, data$rows, spec$na_action == "estimate")
+  if (!is.null(data$has_gaps)) {
+    data$has_gaps <- check_chain_gaps(chain, data$x, data$rows, spec$na_action == "estimate")
+  }
   learns <- c(vapply(chain$steps, `[[`, NA, "learns"), TRUE)
   data$prep$done <- if (is.null(data$relearn)) which.max(learns) - 1L else 0L
   if (data$prep$done > 0L) {

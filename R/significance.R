@@ -98,9 +98,10 @@ new_test <- function(table, class, title, method, df) {
 
 #' @export
 print.briskpls_test <- function(x, digits = 4, rows = 30, ...) {
+  check_dots(...)
   writeLines(strwrap(attr(x, "heading"), exdent = 2L))
   shown <- utils::head(as.data.frame(x), check_count(rows, "rows", 1))
-  print(shown, digits = digits, row.names = FALSE, ...)
+  print(shown, digits = digits, row.names = FALSE)
   if (nrow(x) > rows) {
     writeLines(paste0(
       "... and ",

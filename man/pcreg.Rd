@@ -31,7 +31,7 @@ pcreg(x, ...)
 }
 \arguments{
 \item{x}{A numeric matrix or a data frame of predictors, a row for each
-sample.}
+sample. A data frame's wholly empty columns are left out, with a message.}
 
 \item{...}{For the formula method, arguments of the default method.
 Otherwise it must be empty.}

@@ -82,7 +82,7 @@ also takes a formula: \code{~ batch + site} for crossed factors, and
 and widens the interval by its variance; \code{random} may then be left out.}
 
 \item{x}{A numeric matrix or a data frame of predictors, a row for each
-sample.}
+sample. A data frame's wholly empty columns are left out, with a message.}
 
 \item{y}{A numeric vector: one response.}
 

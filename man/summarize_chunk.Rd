@@ -34,7 +34,7 @@ plsreg_summary(
 }
 \arguments{
 \item{x}{A numeric matrix or a data frame of predictors, a row for each
-sample.}
+sample. A data frame's wholly empty columns are left out, with a message.}
 
 \item{y}{A numeric vector, matrix or data frame of responses. Rows with a
 missing response are dropped, with a message.}

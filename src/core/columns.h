@@ -2,7 +2,7 @@
 #ifndef BRISKPLS_COLUMNS_H
 #define BRISKPLS_COLUMNS_H
 
-#include "engine.h"
+#include "types.h"
 
 typedef struct {
   double weight;

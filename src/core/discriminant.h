@@ -2,7 +2,7 @@
 #ifndef BRISKPLS_DISCRIMINANT_H
 #define BRISKPLS_DISCRIMINANT_H
 
-#include "engine.h"
+#include "types.h"
 
 /* y has an indicator column for each class, or for the second of two. */
 typedef struct {

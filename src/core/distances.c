@@ -129,7 +129,7 @@ static void squared_distances(const kernel_table *kernels, tile at, size_t part,
 static void tile_distances(const kernel_table *kernels, tile at, double *out) {
   squared_distances(kernels, at, 0, out);
   if (at.set->widths[1] > 0) {
-    double *in_y = out + TILE_CELLS;
+    double *in_y = out + at.rows * at.cols;
     squared_distances(kernels, at, 1, in_y);
     for (size_t k = 0; k < at.rows * at.cols; k++) {
       out[k] = sqrt(fabs(out[k])) + sqrt(fabs(in_y[k]));
@@ -154,9 +154,13 @@ typedef struct {
   double margin;
 } tile_job;
 
+static size_t scratch_cells(const points *others) {
+  return smaller(TILE_OTHERS, others->count) * 2 * TILE_ROWS;
+}
+
 static void lower_tiles(void *data, size_t first, size_t last, size_t thread) {
   const tile_job *job = data;
-  double *distances = job->scratch + thread * 2 * TILE_CELLS;
+  double *distances = job->scratch + thread * scratch_cells(job->others);
   for (size_t top = first * TILE_ROWS; top < last * TILE_ROWS; top += TILE_ROWS) {
     for (size_t left = 0; left < job->others->count;) {
       const tile at = tile_at(job->set, job->others, top, left);
@@ -178,8 +182,8 @@ void lower_nearest(const context *ctx, const points *all, const points *others, 
   const double work =
       (double)all->count * (double)(2 * width_of(all) + 40) * (double)(others->count + 4);
   const size_t threads = smaller(threads_for(ctx, work), tiles_of(all->count));
-  tile_job job = {ctx->kernels, all, others, new_doubles(ctx, larger(1, threads) * 2 * TILE_CELLS),
-                  .nearest = nearest};
+  tile_job job = {ctx->kernels, all, others,
+                  new_doubles(ctx, larger(1, threads) * scratch_cells(others)), .nearest = nearest};
   run_parallel(ctx, tiles_of(all->count), work, lower_tiles, &job);
   ctx->release(mark);
 }
@@ -195,7 +199,7 @@ static void keep_wider(span *best, span other, double margin) {
 
 static void widen_tiles(void *data, size_t first, size_t last, size_t thread) {
   const tile_job *job = data;
-  double *distances = job->scratch + thread * 2 * TILE_CELLS;
+  double *distances = job->scratch + thread * scratch_cells(job->set);
   span best = job->widest[thread];
   for (size_t index = first; index < last; index++) {
     const tile at =
@@ -244,7 +248,7 @@ double farthest_pair(const context *ctx, const points *all, const bool *taken, s
   tile_job job = {ctx->kernels,
                   &sorted,
                   &sorted,
-                  new_doubles(ctx, threads * 2 * TILE_CELLS),
+                  new_doubles(ctx, threads * scratch_cells(&sorted)),
                   .rows = rows,
                   .widest = new_array(ctx, threads, sizeof(span)),
                   .margin = tie_margin(all)};

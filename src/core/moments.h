@@ -2,7 +2,7 @@
 #ifndef BRISKPLS_MOMENTS_H
 #define BRISKPLS_MOMENTS_H
 
-#include "engine.h"
+#include "types.h"
 
 /* Over x's columns and then y's. */
 typedef struct {

@@ -1,10 +1,10 @@
 /* What steps learn about each column, and the steps that change cells one by one. */
 #include <math.h>
 
-#include "engine.h"
 #include "prep.h"
 #include "select.h"
 #include "threads.h"
+#include "types.h"
 
 enum { MOST_POWER_ROUNDS = 60 };
 

@@ -7,7 +7,6 @@
 
 #include "blas.h"
 #include "products.h"
-#include "recurrence.h"
 #include "threads.h"
 
 /* Relative to an eigenvalue: the residual that counts as converged, and the most rounding. */

@@ -17,9 +17,4 @@ void assign_problem(const source *from, problem *task, const fold *part, size_t 
 /* Leaves each problem FINISHED, or INACCURATE after `count` sound components. */
 void extract_components(route *way, batch *work);
 
-/* What turns a route's plain product into the fold's own: call the first on a
- * vector before apply(), and the second on its product after it. */
-void before_product(const route *way, const problem *task, const double *vector, double *in);
-void after_product(const route *way, const problem *task, const double *in, double *out);
-
 #endif

@@ -96,6 +96,11 @@ extern const route_kind columns_route; /* X (X'u), straight from x in one pass *
 extern const route_kind xtx_route;     /* from the p x p cross-product */
 extern const route_kind xxt_route;     /* from the n x n cross-product, or a kernel */
 
+/* What turns a route's plain product into the fold's own: call the first on a
+ * vector before apply(), and the second on its product after it. */
+void before_product(const route *way, const problem *task, const double *vector, double *in);
+void after_product(const route *way, const problem *task, const double *in, double *out);
+
 const route_kind *choose_route(const source *from, const split *splits, size_t count);
 
 /* Operations that one pass over `cells` cells costs, with `count` vectors in all. */

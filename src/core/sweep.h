@@ -2,7 +2,7 @@
 #ifndef BRISKPLS_SWEEP_H
 #define BRISKPLS_SWEEP_H
 
-#include "engine.h"
+#include "types.h"
 
 typedef struct {
   block x;

@@ -340,3 +340,18 @@ test_that("a long call shows progress and can be interrupted, leaving all in ord
   )
   expect_identical(coef(plsreg(x, y)), coef(plain))
 })
+
+test_that("a spreadsheet's empty column is left out, unless the formula names it", {
+  sheet <- data.frame(x, X = NA)
+  expect_message(fit <- plsreg(sheet, y), "Left out the empty column \"X\"")
+  expect_identical(predict(fit, sheet), predict(plain, x))
+  sheet$y <- replace(y, 2, NA)
+  fit <- suppressMessages(plsreg(y ~ ., sheet))
+  expect_equal(coef(fit), coef(plsreg(x[-2, ], y[-2])))
+  expect_refusal(suppressMessages(plsreg(y ~ . + X, sheet)), "missing cell")
+})
+
+test_that("a file read with the wrong separator is recognisable from the error", {
+  sheet <- read.csv(text = "fat;a;b\n1;2;3")
+  expect_refusal(plsreg(fat ~ ., sheet), "lacks the response \"fat\"; it has \"fat.a.b\"")
+})

@@ -156,6 +156,7 @@ test_that("parsnip fits, predicts and serves every count", {
 test_that("tune_grid() tunes the count, also on workers", {
   skip_on_cran()
   skip_if_not_installed("tune")
+  withr::local_seed(1)
   meat <- data.frame(fat = tecator$fat, tecator$spectra)
   resamples <- rsample::manual_rset(
     lapply(1:3, function(k) {

@@ -119,6 +119,7 @@ test_that("models and chains are compared on the first model's folds", {
   expect_near(table[columns], expected[columns])
   expect_equal(table$model, c("first", "none", "MSC", "other"))
   expect_near(predict(attr(table, "models")$MSC, x), fitted(alone[[3]]))
+  expect_near(coef(update(attr(table, "models")$MSC)), coef(alone[[3]]))
   expect_match(printed(table), "4 given folds.*least error")
   expect_equal(
     compare_models(list(a = first), cv = cv_loo())$q2,
@@ -134,6 +135,7 @@ test_that("a comparison keeps any model's groups, and refuses other data", {
   expect_lt(max(compare_models(leaky, update(leaky, groups = scans$group))$q2), 0.3)
   expect_refusal(compare_models(leaky, plsreg(x, y)), "other rows or responses")
   expect_refusal(compare_models(leaky, 3), "must be a step")
+  expect_refusal(compare_models(leaky, prep = list(prep_snv(), prep_msc())), "one chain or several")
   expect_refusal(compare_models(), "at least one")
   expect_refusal(compare_models(plsreg(gappy, y, prep = prep_impute()), list()), "missing cell")
 })
