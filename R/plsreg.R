@@ -74,8 +74,8 @@
 #'   for several responses.
 #' @param weights `NULL`, or a numeric vector of case weights. Only their
 #'   ratios matter: they are scaled to average 1, and weight every mean, scale
-#'   and sum of squares. A row of weight 0 gets a fitted value and takes no
-#'   other part.
+#'   and sum of squares. A row of weight 0 takes no part, though a regression
+#'   gives it a fitted value.
 #' @param na_action String: what a missing cell of `x` (`NA` or `NaN`) does.
 #'   `"fail"` stops, `"omit"` drops the row, and `"estimate"` runs NIPALS over
 #'   the cells present, in fitting and in prediction.

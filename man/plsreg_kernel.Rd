@@ -90,8 +90,8 @@ matters only when there are several.}
 
 \item{weights}{\code{NULL}, or a numeric vector of case weights. Only their
 ratios matter: they are scaled to average 1, and weight every mean, scale
-and sum of squares. A row of weight 0 gets a fitted value and takes no
-other part.}
+and sum of squares. A row of weight 0 takes no part, though a regression
+gives it a fitted value.}
 
 \item{na_action}{String: \code{"fail"} or \code{"omit"}, for a missing cell of \code{x}.}
 

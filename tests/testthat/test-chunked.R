@@ -172,3 +172,16 @@ test_that("workers give the same model, and a killed one is named", {
   dying <- function(k) if (k == 6) tools::pskill(Sys.getpid(), tools::SIGKILL) else read(k)
   expect_refusal(suppressWarnings(plsreg_chunked(1:12, dying)), "worker failed on chunk 6,")
 })
+
+test_that("threads that each sum their own rows agree with one thread", {
+  long <- simulate(3000, 9, 2)
+  folds <- rep_len(1:3, 3000)
+  summary <- with_tuning(
+    summarize_chunk(long$x, long$y, folds),
+    thread_work = 1,
+    tuned_blas = FALSE
+  )
+  rows <- cbind(long$x, long$y)[folds == 2, ]
+  expect_near(summary$folds[["2"]]$squares, cov(rows) * 999)
+  expect_near(summary$folds[["2"]]$means, colMeans(rows))
+})

@@ -60,3 +60,17 @@ test_that("an axis is read from names that spell one", {
     expect_null(axis_from_names(names))
   }
 })
+
+test_that("long lines and many points are thinned without losing their extremes", {
+  values <- replace(numeric(20000), c(777, 15000), c(5, -3))
+  line <- line_points(seq_along(values), values)
+  expect_lte(length(line$x), 3000)
+  expect_equal(range(line$y), c(-3, 5))
+  local_device()
+  data <- simulate(25000, 2)
+  fit <- plsreg(data$x, data$y, 2)
+  expect_near(plot(fit, "scores", colour = data$y), x_scores(fit))
+  key <- colour_key(1:100)
+  expect_equal(key$labels, c("1", "34", "67", "100"))
+  expect_equal(key$col[c(1, 100)], key$key_col[c(1, 4)])
+})

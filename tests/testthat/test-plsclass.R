@@ -164,3 +164,11 @@ test_that("OPLS is Trygg and Wold's, and predicts as before", {
   expect_near(x_scores(orthogonalize(update(fit, ncomp = 1))), x_scores(fit, ncomp = 1))
   expect_refusal(orthogonalize(plsclass(Species ~ ., iris)), "one response or two classes")
 })
+
+test_that("a row of weight zero takes no part in a class model", {
+  weights <- rep(c(0, 1, 1), 50)
+  fit <- plsclass(Species ~ ., iris, weights = weights)
+  without <- plsclass(Species ~ ., iris[weights > 0, ])
+  expect_equal(predict(fit, iris, type = "prob"), predict(without, iris, type = "prob"))
+  expect_equal(unname(fitted(fit, type = "cv")), unname(fitted(without, type = "cv")))
+})
