@@ -143,7 +143,7 @@ check_enough_rows <- function(count) {
   }
 }
 
-# Spreadsheets leave wholly empty columns, which are read as logical. One that a formula names stays.
+# Spreadsheets leave empty columns, which are read as logical. One that a formula names stays.
 blank_columns <- function(predictors) {
   is_blank <- function(column) is.logical(column) && all(is.na(column))
   which(
