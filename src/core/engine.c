@@ -190,7 +190,7 @@ static void solve_splits(const source *from, const route_kind *kind, const split
   const size_t variants = from->data->variants;
   const bool with_origins = book->out->model || book->out->coefficients;
   const size_t capacity = batch_capacity(from, kind, with_origins, count * variants);
-  const size_t group = larger(1, capacity / variants);
+  const size_t group = larger(1, capacity / larger(1, variants));
   const size_t with_x =
       learns_x(from, kind, book->out, 1) ? group : learns_x(from, kind, book->out, splits->index);
   fold *folds = new_folds(from, kind, group, with_x);
