@@ -21,6 +21,9 @@ check_dots <- function(...) {
   stop_input("Unknown argument ", listed(paste0("`", given, "`")), ".", hint = hint)
 }
 
+# Whether `...` held one plain list, which then stands for its elements.
+is_one_list <- function(dots) length(dots) == 1L && is.list(dots[[1L]]) && !is.object(dots[[1L]])
+
 is_number <- function(value) is.numeric(value) && length(value) == 1L && is.finite(value)
 
 check_count <- function(value, name, least = 0, most = .Machine$integer.max) {

@@ -62,7 +62,7 @@ compare_models <- function(..., cv = NULL) {
 }
 
 comparison_entries <- function(entries, typed) {
-  if (length(entries) == 1L && is.list(entries[[1L]]) && !is.object(entries[[1L]])) {
+  if (is_one_list(entries)) {
     entries <- entries[[1L]]
     typed <- vector("list", length(entries))
   }

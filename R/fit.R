@@ -12,6 +12,9 @@ fitters <- c(
 
 pls_methods <- c("auto", "nipals", "simpls")
 
+# The power of its standard deviation that each scaling divides a column by.
+scaling_powers <- c(none = 0, unit = 1, pareto = 0.5)
+
 as_scaling <- function(value, name) {
   if (identical(value, "pareto")) {
     return(value)

@@ -166,7 +166,7 @@ variant_pooling <- function(data, spec) {
   y <- y - rep(y[1L, ], each = dims[1L])
   spread <- summarize_columns(y^2, data$weights, "mean") -
     summarize_columns(y, data$weights, "mean")^2
-  ifelse(spread > 0, spread^-c(none = 0, unit = 1, pareto = 0.5)[[spec$scale_y]], 0)
+  ifelse(spread > 0, spread^-scaling_powers[[spec$scale_y]], 0)
 }
 
 #' @export

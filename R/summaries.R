@@ -280,7 +280,7 @@ merge_two <- function(total, summary) {
 #' @export
 merge_summaries <- function(...) {
   summaries <- list(...)
-  if (length(summaries) == 1L && is.list(summaries[[1L]]) && !is.object(summaries[[1L]])) {
+  if (is_one_list(summaries)) {
     summaries <- summaries[[1L]]
   }
   Reduce(merge_two, summaries, new_moments())

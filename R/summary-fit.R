@@ -66,9 +66,8 @@ stand_in_data <- function(summary, n) {
 # The engine's standard deviations count the stand-in rows; this puts them on the true rows.
 with_true_divisor <- function(fit, n) {
   ratio <- sqrt(n / (n - 1) * (fit$n - 1) / fit$n)
-  powers <- c(none = 0, unit = 1, pareto = 0.5)
-  in_x <- ratio^powers[[fit$spec$scale]]
-  in_y <- ratio^powers[[fit$spec$scale_y]]
+  in_x <- ratio^scaling_powers[[fit$spec$scale]]
+  in_y <- ratio^scaling_powers[[fit$spec$scale_y]]
   changes <- c(
     x_sd = ratio,
     y_sd = ratio,
