@@ -62,7 +62,7 @@ check_flag <- function(value, name) {
 }
 
 check_choice <- function(value, name, choices) {
-  if (!is.character(value) || length(value) != 1L || is.na(match(value, choices))) {
+  if (!is.character(value) || length(value) != 1L || !any(value == choices, na.rm = TRUE)) {
     stop_input(
       "`",
       name,

@@ -100,7 +100,6 @@ as_rival <- function(entry, name, first) {
   data <- first$data
   data$x <- data$raw %||% data$x
   data$raw <- NULL
-  data$prep <- new_chain(spec$prep, data$blueprint)
   data <- start_prep(data, spec)
   if (is.null(spec$prep)) {
     data$prep <- NULL

@@ -129,8 +129,7 @@ residual_squares <- function(fit, x, scores) {
     cbind(rep(1, nrow(x)), scores),
     cbind(components$x_center, loadings),
     factors,
-    "length",
-    runtime()
+    "length"
   )^2
   gappy <- which(is.na(squares) & fit$spec$na_action == "estimate" & !is.na(rowSums(scores)))
   left <- x_residuals(components, x[gappy, , drop = FALSE], scores[gappy, , drop = FALSE])

@@ -1,7 +1,7 @@
 # From scores to classes and their probabilities.
 
 discriminate <- function(y, weights, held_out, totals, priors) {
-  .Call(ffi_discriminate, y, weights, held_out, as.double(totals), priors, runtime())
+  .Call(ffi_discriminate, y, weights, held_out, as.double(totals), priors)
 }
 
 # The balanced error rate and its standard error, in the form that the selection rules take.

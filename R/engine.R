@@ -15,7 +15,7 @@ check_status <- function(status) {
 }
 
 run_engine <- function(x, data, spec, splits, ncomp, want, progress) {
-  run <- .Call(ffi_engine, x, data$y, data$weights, splits, ncomp, spec, want, runtime(progress))
+  run <- .Call(ffi_engine, x, data$y, data$weights, splits, ncomp, spec, want, progress)
   check_status(run$status)
   run
 }
@@ -23,14 +23,14 @@ run_engine <- function(x, data, spec, splits, ncomp, want, progress) {
 # Whether something before the engine learns from rows, and so differs between folds.
 learns_before_engine <- function(data, spec) {
   !is.null(data$relearn) ||
-    length(steps_left(data$prep)) > 0L ||
-    spec$model %in% c("kernel", "mixed")
+    any(length(data$prep$steps) > data$prep$done) ||
+    any(spec$model == c("kernel", "mixed"))
 }
 
 split_weights <- function(data, split) training_counts(split, nrow(data$y)) * row_weights(data)
 
 column_scales <- function(x, weights, spec) {
-  scales <- .Call(ffi_column_scales, x, weights, spec, runtime())
+  scales <- .Call(ffi_column_scales, x, weights, spec)
   check_status(scales$status)
   scales
 }
@@ -55,12 +55,10 @@ learn_x <- function(data, spec, split) {
 
 fit_splits <- function(data, spec, splits, ncomp, want = "scores", progress = NULL) {
   count <- length(splits$test_sizes)
-  q <- ncol(data$y)
+  q <- as.double(dim(data$y)[2L])
+  variants <- length(data$y) / dim(data$y)[1L] / q
   check_memory(
-    (as.double(length(splits$test)) + as.double(q) * count) *
-      ncomp *
-      length(data$y) /
-      (nrow(data$y) * q),
+    (length(splits$test) + q * count) * ncomp * variants,
     "The out-of-fold scores",
     "Use fewer components, folds or repeats."
   )
@@ -131,7 +129,7 @@ held_out_part <- function(run, splits, index, ncomp, repeats = 1L, skip = 0L) {
 
 # Predictions of the first variant, with a row for each test row of each split.
 held_out_predictions <- function(held_out, ncomp) {
-  .Call(ffi_held_out_predictions, held_out, ncomp, runtime())
+  .Call(ffi_held_out_predictions, held_out, ncomp)
 }
 
 # Averages values for each test row over the repeats; NA for rows that are never tested.

@@ -10,19 +10,21 @@ fitters <- c(
   class = "plsclass"
 )
 
+model_classes <- stats::setNames(paste0("briskpls_", names(fitters)), names(fitters))
+
 pls_methods <- c("auto", "nipals", "simpls")
 
 # The power of its standard deviation that each scaling divides a column by.
 scaling_powers <- c(none = 0, unit = 1, pareto = 0.5)
 
 as_scaling <- function(value, name) {
-  if (identical(value, "pareto")) {
-    return(value)
+  if (is.logical(value) && length(value) == 1L && !is.na(value)) {
+    return(if (value) "unit" else "none")
   }
-  if (!isTRUE(value) && !isFALSE(value)) {
+  if (!identical(value, "pareto")) {
     stop_input("`", name, "` must be TRUE, FALSE or \"pareto\", not ", described(value), ".")
   }
-  if (value) "unit" else "none"
+  value
 }
 
 # The checked settings of a model: all that is needed to repeat it on other rows. `given` is
@@ -35,15 +37,15 @@ new_spec <- function(model, method, given, ...) {
     max_ncomp = if (!is.null(given$max_ncomp)) check_count(given$max_ncomp, "max_ncomp"),
     select = check_choice(given$select, "select", selection_rules),
     q2_limit = check_number(given$q2_limit, "q2_limit", below = 1),
-    cv = as_scheme(given$cv),
-    prep = as_steps(given$prep),
-    center = if (model %in% c("class", "mixed")) TRUE else check_flag(given$center, "center"),
+    cv = if (!is.null(given$cv)) as_scheme(given$cv),
+    prep = if (!is.null(given$prep)) as_steps(given$prep),
+    center = switch(model, class = , mixed = TRUE, check_flag(given$center, "center")),
     scale = as_scaling(given$scale, "scale"),
     scale_y = as_scaling(if (model == "mixed") given$scale else given$scale_y, "scale_y"),
     na_action = check_choice(given$na_action, "na_action", c("fail", "omit", "estimate")),
     ...
   )
-  if (isTRUE(spec$ncomp > spec$max_ncomp)) {
+  if (any(spec$ncomp > spec$max_ncomp)) {
     stop_input("`ncomp` (", spec$ncomp, ") cannot exceed `max_ncomp` (", spec$max_ncomp, ").")
   }
   spec
@@ -51,18 +53,16 @@ new_spec <- function(model, method, given, ...) {
 
 # Missing cells can only be passed over by classical deflation.
 allow_gaps <- function(spec, data) {
-  if (
-    isTRUE(data$has_gaps) &&
-      !(spec$method %in% c("auto", "nipals") && spec$model %in% c("pls", "class"))
-  ) {
+  if (!any(data$has_gaps)) {
+    return(spec)
+  }
+  if (!(spec$method %in% c("auto", "nipals") && spec$model %in% c("pls", "class"))) {
     stop_input(
       "`na_action = \"estimate\"` needs NIPALS, which this model does not use.",
       hint = "Use `prep = prep_impute()`, `na_action = \"omit\"`, or the defaults of `plsreg()`."
     )
   }
-  if (isTRUE(data$has_gaps)) {
-    spec$method <- "nipals"
-  }
+  spec$method <- "nipals"
   spec
 }
 
@@ -70,7 +70,7 @@ allow_gaps <- function(spec, data) {
 whole_components <- function(run) {
   components <- run$components
   kept <- seq_len(run$extracted[1L])
-  q <- nrow(run$means)
+  q <- dim(run$means)[1L]
   components$y_center <- run$means[seq_len(q)]
   components$y_loadings <- `dim<-`(run$loadings[seq_len(q * length(kept))], c(q, length(kept)))
   if (length(kept) < length(components$sizes)) {
@@ -87,10 +87,7 @@ whole_components <- function(run) {
 }
 
 # The slopes on centred x, in its units and y's: predictors x responses.
-slopes_at <- function(components, ncomp) {
-  loadings <- t.default(components$y_loadings) * (seq_along(components$sizes) <= ncomp)
-  affine(components$rotations, NULL, loadings) * (components$x_factor %||% 1)
-}
+slopes_at <- function(components, ncomp) .Call(ffi_slopes, components, ncomp)
 
 # Fits, validates if there is a plan, and chooses the count.
 fit_components <- function(data, spec, plan, progress) {
@@ -123,12 +120,12 @@ fit_by_model <- function(data, spec, plan, progress) {
   )
 }
 
-needs_folds <- function(spec) is.null(spec$ncomp) || length(kernel_candidates(spec)) > 1L
+needs_folds <- function(spec) is.null(spec$ncomp) || length(spec$kernel$gammas) > 1L
 
 train_model <- function(data, spec, plan, progress = NULL) {
   result <- fit_by_model(data, spec, plan, progress)
   components <- result$components
-  components$exhausted <- isTRUE(components$exhausted) ||
+  components$exhausted <- any(components$exhausted) ||
     length(components$sizes) >= count_limit(data, spec)
   fit <- list(
     format = model_format,
@@ -146,10 +143,10 @@ train_model <- function(data, spec, plan, progress = NULL) {
     classes = data$classes,
     predictors = chain_names(data$prep, data$blueprint),
     responses = dimnames(data$y)[[2L]],
-    n = nrow(data$y),
+    n = dim(data$y)[1L],
     data = data
   )
-  class(fit) <- c(paste0("briskpls_", spec$model), "briskpls")
+  class(fit) <- c(model_classes[[spec$model]], "briskpls")
   fit
 }
 

@@ -13,7 +13,7 @@ bind_columns <- function(columns, rows, names, width = length(names)) {
   if (is.double(first) && identical(dim(first), c(rows, width))) {
     return(first)
   }
-  x <- .Call(ffi_bind_columns, columns, c(rows, width), runtime())
+  x <- .Call(ffi_bind_columns, columns, c(rows, width))
   if (is.null(x)) {
     check_lengths(columns, rows)
     stop_input("The variables differ in length; each must have ", counted(rows, "row"), ".")
@@ -143,7 +143,7 @@ match_levels <- function(column, levels, name, hint = NULL) {
   index
 }
 
-all_finite <- function(x) .Call(ffi_all_finite, x, runtime())
+all_finite <- function(x) .Call(ffi_all_finite, x)
 
 # Names the first marked cell, in reading order. `rows` and `columns` hold their numbers as given.
 cell_label <- function(marked, names, rows = NULL, columns = NULL) {

@@ -22,12 +22,13 @@ frame_predictors <- function(x) {
 }
 
 as_predictors <- function(x, name = "x") {
-  if (is.data.frame(x)) {
+  if (!is.list(x) || !inherits(x, c("data.frame", "briskpls_predictors"))) {
+    matrix <- as_double_matrix(x, name)
+    list(matrix = matrix, rows = dim(matrix)[1L], row_names = if (is.matrix(x)) dimnames(x)[[1L]])
+  } else if (is.data.frame(x)) {
     frame_predictors(x)
-  } else if (inherits(x, "briskpls_predictors")) {
-    x
   } else {
-    list(matrix = as_double_matrix(x, name), rows = NROW(x), row_names = given_row_names(x))
+    x
   }
 }
 
@@ -162,7 +163,7 @@ encode_columns <- function(blueprint, columns, inputs, rows, argument, env = glo
 encode_training <- function(predictors, rows) {
   if (!is.null(predictors$matrix)) {
     x <- take_rows(predictors$matrix, rows)
-    return(list(x = x, blueprint = list(names = dimnames(x)[[2L]], width = ncol(x))))
+    return(list(x = x, blueprint = list(names = dimnames(x)[[2L]], width = dim(x)[2L])))
   }
   learnt <- learn_blueprint(predictors, rows)
   blueprint <- learnt$blueprint

@@ -50,7 +50,7 @@ as_response <- function(y) {
 }
 
 check_response_varies <- function(y) {
-  if (y[1L] == y[min(2L, nrow(y))] && all(y == rep(y[1L, ], each = nrow(y)))) {
+  if (y[1L] == y[2L] && all(y == rep(y[1L, ], each = nrow(y)))) {
     stop_input(
       "The response ",
       listed(quoted(colnames(y))),

@@ -144,56 +144,60 @@ check_enough_rows <- function(count) {
 }
 
 # Spreadsheets leave empty columns, which are read as logical. One that a formula names stays.
-blank_columns <- function(predictors) {
+without_blank_columns <- function(predictors) {
   is_blank <- function(column) is.logical(column) && all(is.na(column))
-  which(
-    vapply(predictors$columns[predictors$bare], is_blank, NA) &
-      !predictors$bare %in% predictors$named
-  )
+  blank <- vapply(predictors$columns[predictors$bare], is_blank, NA) &
+    !predictors$bare %in% predictors$named
+  if (any(blank)) {
+    names <- names(predictors$columns)[predictors$bare[blank]]
+    inform_user("Left out the empty ", listed(paste("column", quoted(names))), ".")
+    predictors[c("bare", "place")] <- list(predictors$bare[!blank], predictors$place[!blank])
+  }
+  predictors
 }
 
-# x and its blueprint for the rows that can be used; `rows` is NULL while that is all of them.
-usable_rows <- function(predictors, y, rows, spec) {
-  dropped <- list()
-  if (!all_finite(y)) {
-    rows <- rows %||% seq_len(nrow(y))
-    check_not_infinite(y[rows, , drop = FALSE], "y", rows = rows)
-    is_missing <- rowSums(is.na(y))[rows] > 0
-    dropped[["missing response"]] <- rows[is_missing]
-    rows <- rows[!is_missing]
+# x and its blueprint for the given `rows`, which come back as NULL if they are all there are.
+encode_rows <- function(predictors, rows) {
+  check_enough_rows(if (is.null(rows)) predictors$rows else length(rows))
+  if (!is.null(rows) && identical(rows, seq_len(predictors$rows))) {
+    rows <- NULL
   }
-  check_enough_rows(if (is.null(rows)) nrow(y) else length(rows))
-  encoded <- encode_training(predictors, if (!identical(rows, seq_len(nrow(y)))) rows)
+  encoded <- encode_training(predictors, rows)
   if (encoded$blueprint$width == 0L) {
     stop_input("There are no predictors.")
   }
+  encoded$rows <- rows
+  encoded
+}
+
+# The same, less the rows that missing values rule out.
+usable_rows <- function(predictors, y, rows, spec) {
+  dropped <- NULL
+  if (!is.finite(sum(y))) {
+    rows <- rows %||% seq_len(nrow(y))
+    check_not_infinite(y[rows, , drop = FALSE], "y", rows = rows)
+    is_missing <- rowSums(is.na(y))[rows] > 0
+    dropped <- list("missing response" = rows[is_missing])
+    rows <- rows[!is_missing]
+  }
+  encoded <- encode_rows(predictors, rows)
   if (!all_finite(encoded$x)) {
-    blank <- blank_columns(predictors)
-    if (length(blank) > 0L) {
-      report_dropped(dropped)
-      inform_user(
-        "Left out the empty ",
-        listed(paste("column", quoted(names(predictors$columns)[predictors$bare[blank]]))),
-        "."
-      )
-      predictors[c("bare", "place")] <- list(predictors$bare[-blank], predictors$place[-blank])
-      return(usable_rows(predictors, replace(y, is.na(y), 0), rows, spec))
+    filled <- without_blank_columns(predictors)
+    if (length(filled$bare) < length(predictors$bare)) {
+      encoded <- encode_rows(filled, rows)
     }
-    chain <- new_chain(spec$prep, encoded$blueprint)
+    chain <- model_chain(spec$prep, encoded$blueprint)
     drop <- incomplete_rows(encoded$x, chain, rows, spec$na_action)
     if (any(drop)) {
       rows <- rows %||% seq_len(nrow(y))
-      dropped[["missing predictors"]] <- rows[drop]
-      rows <- rows[!drop]
-      check_enough_rows(length(rows))
-      encoded <- encode_training(predictors, rows)
+      dropped <- c(dropped, list("missing predictors" = rows[drop]))
+      encoded <- encode_rows(filled, rows[!drop])
     }
     encoded$has_gaps <- anyNA(encoded$x)
   }
-  if (length(dropped) > 0L) {
+  if (!is.null(dropped)) {
     report_dropped(dropped)
   }
-  encoded$rows <- if (!identical(rows, seq_len(nrow(y)))) rows
   encoded
 }
 
@@ -201,7 +205,7 @@ usable_rows <- function(predictors, y, rows, spec) {
 # Rows of zero weight take no part; they wait in `unweighted` to be given fitted values.
 training_data <- function(predictors, y, by_row, subset, spec) {
   n <- predictors$rows
-  if (nrow(y) != n) {
+  if (dim(y)[1L] != n) {
     stop_input("The predictors have ", counted(n, "row"), ", but the response has ", nrow(y), ".")
   }
   for (name in names(by_row)) {
@@ -214,10 +218,10 @@ training_data <- function(predictors, y, by_row, subset, spec) {
     spec
   )
   data$given <- n
-  data$y <- take_rows(y, data$rows)
-  data$row_names <- take_rows(predictors$row_names, data$rows)
+  aligned <- c(list(y = y), by_row)
+  aligned$row_names <- predictors$row_names
+  data <- c(data, if (is.null(data$rows)) aligned else lapply(aligned, take_rows, data$rows))
   for (name in names(by_row)) {
-    data[[name]] <- take_rows(by_row[[name]], data$rows)
     check_complete(data[[name]], name, data$rows)
   }
   if (!is.null(data$weights)) {
@@ -227,10 +231,7 @@ training_data <- function(predictors, y, by_row, subset, spec) {
     data$groups <- label_codes(data$groups)
   }
   check_response_varies(data$y)
-  if (!is.null(spec$prep)) {
-    data$prep <- new_chain(spec$prep, data$blueprint)
-  }
-  start_prep(data, spec)
+  if (is.null(spec$prep)) data else start_prep(data, spec)
 }
 
 set_aside_unweighted <- function(data) {

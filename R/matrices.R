@@ -1,7 +1,7 @@
 # Small matrix operations that several parts share.
 
 affine <- function(x, center, slopes, intercepts = NULL) {
-  .Call(ffi_affine, x, center, slopes, intercepts, runtime())
+  .Call(ffi_affine, x, center, slopes, intercepts)
 }
 
 first_columns <- function(values, count) {
@@ -20,14 +20,14 @@ take_rows <- function(value, rows) {
 
 row_maxima <- function(values) values[cbind(seq_len(nrow(values)), max.col(values, "first"))]
 
-row_squares <- function(x) .Call(ffi_measure_rows, x, NULL, NULL, NULL, "length", runtime())^2
+row_squares <- function(x) .Call(ffi_measure_rows, x, NULL, NULL, NULL, "length")^2
 
 weighted_quantile <- function(values, weights, share) {
-  .Call(ffi_weighted_quantile, values, weights, share, runtime())
+  .Call(ffi_weighted_quantile, values, weights, share)
 }
 
 summarize_columns <- function(x, weights, lesson, offset = 0) {
-  .Call(ffi_summarize_columns, x, offset, weights, lesson, runtime())
+  .Call(ffi_summarize_columns, x, offset, weights, lesson)
 }
 
 # A matrix whose cross-product is `squares`, with a row for each dimension above rounding.

@@ -27,7 +27,7 @@ new_whitener <- function(design, weights, ratios) {
   )
   system <- Matrix::Cholesky(Matrix::tcrossprod(weighted), Imult = 1)
   solve_for <- function(x, scales) {
-    sums <- .Call(ffi_sum_by_level, x, scales, design, weights, runtime())
+    sums <- .Call(ffi_sum_by_level, x, scales, design, weights)
     as.matrix(Matrix::solve(system, sums * ratios, system = "A"))
   }
   ones <- solve_for(matrix(1, n), list(center = 0, factor = 1))
@@ -42,8 +42,7 @@ new_whitener <- function(design, weights, ratios) {
       scales,
       design,
       scales$effects,
-      extra,
-      runtime()
+      extra
     )
     scales
   }

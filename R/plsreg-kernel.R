@@ -96,7 +96,7 @@ learn_kernel <- function(x, weights, spec) {
   } else {
     spec$gamma
   }
-  learnt <- .Call(ffi_training_kernel, x, weights, kernel, runtime())
+  learnt <- .Call(ffi_training_kernel, x, weights, kernel)
   if (
     !is.finite(sum(learnt$squares)) ||
       (kernel$degree > 0L && !is.finite(sum(diag(learnt$matrix)^2)))
@@ -152,7 +152,7 @@ kernel_affine <- function(kernel, x, center, slopes, intercepts) {
   blocks <- index_chunks(nrow(x), max(32, 5e5 %/% max(dim(kernel$support))))
   values <- lapply(blocks, function(rows) {
     standard <- t((t(x[rows, , drop = FALSE]) - kernel$center) * kernel$factor)
-    values <- affine(.Call(ffi_new_kernel, standard, kernel, runtime()), center, slopes, intercepts)
+    values <- affine(.Call(ffi_new_kernel, standard, kernel), center, slopes, intercepts)
     values + 0 * rowSums(standard)
   })
   do.call(rbind, c(list(matrix(0, 0L, ncol(slopes))), values))

@@ -129,8 +129,7 @@ mend_incomplete <- function(values, fit, x, ncomp, from_scores) {
       ffi_score_incomplete,
       x[is_estimable, , drop = FALSE],
       components,
-      ncomp,
-      runtime()
+      ncomp
     )
     values[rows[is_estimable], ] <- from_scores(scores)
   }

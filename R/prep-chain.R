@@ -119,6 +119,14 @@ new_chain <- function(steps, blueprint) {
   )
 }
 
+# Without steps, a model need not know where the spectra are.
+model_chain <- function(steps, blueprint) {
+  if (is.null(steps)) {
+    return(list(kept = seq_len(blueprint$width), raw_names = blueprint$names))
+  }
+  new_chain(steps, blueprint)
+}
+
 # The raw columns that the chain `reads`, those `exposed`, in which a missing cell is not
 # filled in time, and the step that such a cell would spoil, if any.
 chain_exposure <- function(chain) {
@@ -185,10 +193,7 @@ check_chain_finite <- function(chain, x, name, rows = NULL) {
 
 # Runs, once for all folds, the steps before the first one that learns.
 start_prep <- function(data, spec) {
-  chain <- data$prep
-  if (is.null(chain)) {
-    return(data)
-  }
+  chain <- data$prep <- model_chain(spec$prep, data$blueprint)
   if (!is.null(data$has_gaps)) {
     data$has_gaps <- check_chain_gaps(chain, data$x, data$rows, spec$na_action == "estimate")
   }

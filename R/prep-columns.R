@@ -156,7 +156,7 @@ learn_boxcox <- function(step, x, weights) {
 }
 
 apply_power <- function(step, x, origin) {
-  result <- .Call(ffi_transform_cells, x, step$offset, step$transform, runtime())
+  result <- .Call(ffi_transform_cells, x, step$offset, step$transform)
   if (!all_finite(result) && any(x + step$offset <= 0, na.rm = TRUE)) {
     stop_input(
       sprintf(
@@ -194,5 +194,5 @@ apply_impute <- function(step, x, origin) {
       hint = "Impute before taking logarithms, or use the median."
     )
   }
-  .Call(ffi_fill_cells, x, step$fills, runtime())
+  .Call(ffi_fill_cells, x, step$fills)
 }

@@ -95,15 +95,15 @@ prepare_savgol <- function(step, axis) {
       hint = "Widen it, or give `axis`."
     )
   }
-  step$weights <- .Call(ffi_design_filter, positions, step$starts, step, runtime())
+  step$weights <- .Call(ffi_design_filter, positions, step$starts, step)
   step
 }
 
 apply_savgol <- function(step, x, origin) {
-  .Call(ffi_filter_rows, x, step$starts, step$weights, runtime())
+  .Call(ffi_filter_rows, x, step$starts, step$weights)
 }
 
 apply_baseline <- function(step, x, origin) {
-  .Call(ffi_remove_baseline, x, step, runtime(new_progress("Removing baselines"))) %||%
+  .Call(ffi_remove_baseline, x, step, new_progress("Removing baselines")) %||%
     stop_input("The baseline cannot be solved for.", hint = "Lower `lambda`, or raise `asymmetry`.")
 }

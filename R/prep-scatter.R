@@ -140,12 +140,12 @@ check_divisors <- function(divisors, rounding, step, origin, fault = "is flat") 
 }
 
 adjust_rows <- function(x, divisors, amounts = NULL, basis = NULL, added = NULL) {
-  .Call(ffi_adjust_rows, x, amounts, basis, if (!is.null(divisors)) 1 / divisors, added, runtime())
+  .Call(ffi_adjust_rows, x, amounts, basis, if (!is.null(divisors)) 1 / divisors, added)
 }
 
 apply_snv <- function(step, x, origin) {
   levels <- affine(x, NULL, step$basis)
-  lengths <- .Call(ffi_measure_rows, x, levels, step$basis, NULL, "length", runtime())
+  lengths <- .Call(ffi_measure_rows, x, levels, step$basis, NULL, "length")
   check_divisors(lengths, 1e-12 * abs(levels), step, origin)
   adjust_rows(x, lengths / sqrt(ncol(x) - 1), levels, step$basis)
 }
@@ -200,7 +200,7 @@ apply_scatter <- function(step, x, origin) {
 }
 
 apply_normalize <- function(step, x, origin) {
-  sizes <- .Call(ffi_measure_rows, x, NULL, NULL, NULL, step$method, runtime())
+  sizes <- .Call(ffi_measure_rows, x, NULL, NULL, NULL, step$method)
   is_empty <- which(sizes == 0)
   sizes[is_empty] <- rowSums(x[is_empty, , drop = FALSE])
   adjust_rows(x, check_divisors(sizes, 0, step, origin, "is all zeros"))
@@ -215,6 +215,6 @@ learn_pqn <- function(step, x, weights) {
 }
 
 apply_pqn <- function(step, x, origin) {
-  quotients <- .Call(ffi_median_quotients, x, step$reference, runtime())
+  quotients <- .Call(ffi_median_quotients, x, step$reference)
   adjust_rows(x, check_divisors(pmax(quotients, 0), 0, step, origin, "is mostly zero or less"))
 }

@@ -1,11 +1,13 @@
-# The facts of the machine and the session that every call into C receives.
+# The facts of the machine and the session that the C code works by.
 
-machine <- new.env(parent = emptyenv())
-
-.onLoad <- function(libname, pkgname) {
+has_tuned_blas <- function() {
   libraries <- c(extSoftVersion()[["BLAS"]], La_library())
   tuned <- "openblas|mkl|accelerate|veclib|blis|atlas|flexiblas|armpl"
-  machine$tuned_blas <- grepl(tuned, libraries[nzchar(libraries)][1], ignore.case = TRUE)
+  grepl(tuned, libraries[nzchar(libraries)][1], ignore.case = TRUE)
+}
+
+.onLoad <- function(libname, pkgname) {
+  .Call(ffi_note_tuned_blas, has_tuned_blas())
   # Loading parsnip takes seconds, so the engine waits until the user does.
   setHook(packageEvent("parsnip", "onLoad"), register_parsnip)
   if (isNamespaceLoaded("parsnip")) {
@@ -13,17 +15,8 @@ machine <- new.env(parent = emptyenv())
   }
 }
 
-# The option `briskpls.tuning` lets tests and benchmarks replace any element.
-runtime <- function(progress = NULL) {
-  threads <- getOption("briskpls.threads")
-  facts <- list(
-    threads = if (is.null(threads)) 0L else check_count(threads, "briskpls.threads", 1, 1024),
-    thread_work = 1e6,
-    tuned_blas = machine$tuned_blas,
-    progress = progress
-  )
-  c(getOption("briskpls.tuning"), facts)
-}
+# Called from C, and only if the option is set.
+thread_option <- function() check_count(getOption("briskpls.threads"), "briskpls.threads", 1, 1024)
 
 # Returns a function that takes the share of the work done. The bar appears only once the
 # call has run for a while, and goes when `frame` returns.

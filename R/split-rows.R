@@ -99,7 +99,7 @@ spread_groups <- function(x, y, groups, size, is_duplex) {
   following[!duplicated(groups[sorted], fromLast = TRUE)] <- sorted[!duplicated(groups[sorted])]
   ring <- replace(sorted, sorted, following) - 1L
   sizes <- c(size, if (is_duplex) n - size else 0L)
-  sets <- .Call(ffi_pick_rows, x, y, ring, sizes, runtime(new_progress("Splitting")))
+  sets <- .Call(ffi_pick_rows, x, y, ring, sizes, new_progress("Splitting"))
   train <- sets[[1L]]
   if (length(train) >= size) {
     return(train)

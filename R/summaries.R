@@ -158,7 +158,7 @@ fold_moments <- function(chunk) {
   )
   x <- run_steps(chunk$prep, chunk$x, steps_left(chunk$prep), chunk[["rows"]])$x
   splits <- splits_from_folds(cbind(match(chunk$fold, labels)), length(labels), FALSE)
-  folds <- .Call(ffi_moments, x, chunk$y, chunk$weights, splits, runtime())
+  folds <- .Call(ffi_moments, x, chunk$y, chunk$weights, splits)
   stats::setNames(Map(c, folds, n = as.double(splits$test_sizes)), labels)
 }
 
@@ -178,7 +178,7 @@ reduce_chunk <- function(chunk, na_action) {
   drop <- rowSums(is.na(chunk$y)) > 0
   if (!all_finite(chunk$x)) {
     rows <- which(!drop)
-    chain <- chunk$prep %||% new_chain(NULL, chunk$blueprint)
+    chain <- chunk$prep %||% model_chain(NULL, chunk$blueprint)
     drop[rows] <- incomplete_rows(
       chunk$x[rows, , drop = FALSE],
       chain,

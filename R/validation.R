@@ -8,7 +8,7 @@ response_pooling <- function(components) {
 }
 
 sum_errors <- function(data, held_out, pooling, spread = FALSE) {
-  .Call(ffi_errors, data$y, data$weights, held_out, pooling, spread, runtime())
+  .Call(ffi_errors, data$y, data$weights, held_out, pooling, spread)
 }
 
 # Residual sums of squares of the fit to all rows, over `rows`: counts x responses x 1.
@@ -72,8 +72,7 @@ residual_errors <- function(data, spec, components, plan) {
     components,
     plan$splits,
     plan$repeats,
-    spec,
-    runtime()
+    spec
   )
   check_status(errors$status)
   errors
@@ -81,8 +80,8 @@ residual_errors <- function(data, spec, components, plan) {
 
 # The most components that the data allow, and that the smallest training set of a plan does.
 count_limit <- function(data, spec, plan = NULL) {
-  rows <- nrow(data$y) - if (is.null(plan)) 0L else max(plan$splits$omit_sizes)
-  columns <- if (is.null(data$prep)) ncol(data$x) else length(data$prep$kept)
+  rows <- dim(data$y)[1L] - if (is.null(plan)) 0L else max(plan$splits$omit_sizes)
+  columns <- if (is.null(data$prep)) dim(data$x)[2L] else length(data$prep$kept)
   max(1L, min(rows - spec$center, if (spec$model != "kernel") columns))
 }
 

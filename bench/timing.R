@@ -37,4 +37,4 @@ working_mb <- function(call) {
   (use[["max used"]] - use[["used"]]) * 8e-6
 }
 
-has_tuned_blas <- function() briskpls:::machine$tuned_blas
+has_tuned_blas <- briskpls:::has_tuned_blas

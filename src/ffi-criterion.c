@@ -10,10 +10,10 @@ static results held_out_from(SEXP held_out) {
                    .offsets = doubles_or_null(field(held_out, "offsets"))};
 }
 
-SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread, SEXP runtime) {
+SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread) {
   const char *names[] = {"by_response", "by_repeat", "spread", ""};
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   const dataset data = dataset_from(R_NilValue, y, weights);
   results fits = held_out_from(held_out);
   const split *parts = splits_from(ctx, field(held_out, "splits"), data.n, &fits);
@@ -33,9 +33,9 @@ SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spr
   return result;
 }
 
-SEXP ffi_held_out_predictions(SEXP held_out, SEXP ncomp, SEXP runtime) {
+SEXP ffi_held_out_predictions(SEXP held_out, SEXP ncomp) {
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   results fits = held_out_from(held_out);
   const split *parts = splits_from(ctx, field(held_out, "splits"), 0, &fits);
   const size_t q = (size_t)Rf_nrows(field(held_out, "means"));
@@ -77,13 +77,13 @@ SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP
 }
 
 SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP splits, SEXP repeats,
-                        SEXP settings, SEXP runtime) {
+                        SEXP settings) {
   const char *names[] = {"status", "by_response", ""};
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   const dataset data = dataset_from(x, y, weights);
   SEXP ncomp = PROTECT(Rf_ScalarInteger(Rf_length(field(components, "sizes"))));
-  const options opts = options_from(settings, ncomp, runtime);
+  const options opts = options_from(settings, ncomp);
   model fitted = model_from(components);
   const results whole = {.loadings = REAL(field(components, "y_loadings")),
                          .means = REAL(field(components, "y_center")),
@@ -101,10 +101,10 @@ SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP spli
 }
 
 /* With y, the errors of every count; with NULL, the discriminants of the last. */
-SEXP ffi_discriminate(SEXP y, SEXP weights, SEXP held_out, SEXP totals, SEXP priors, SEXP runtime) {
+SEXP ffi_discriminate(SEXP y, SEXP weights, SEXP held_out, SEXP totals, SEXP priors) {
   const char *names[] = {"wrong", "tested", "discriminants", ""};
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   const dataset data =
       Rf_isNull(y) ? (dataset){.q = (size_t)Rf_nrows(field(held_out, "means")), .variants = 1}
                    : dataset_from(R_NilValue, y, weights);

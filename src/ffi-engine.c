@@ -1,5 +1,6 @@
 /* Entry points that fit models and score rows. */
 #include "core/deflation.h"
+#include "core/products.h"
 #include "ffi.h"
 
 static model add_model(SEXP result, const dataset *data, const options *opts) {
@@ -29,17 +30,17 @@ static model add_model(SEXP result, const dataset *data, const options *opts) {
 
 /* `want` is "scores", or "components", "coefficients" or "x_residuals" to add that element. */
 SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
-                SEXP runtime) {
+                SEXP progress) {
   static const char *const extras[] = {"components", "coefficients", "x_residuals", "scores", NULL};
   const char *names[] = {"status",       "route",       "rerouted",  "scores",
                          "loadings",     "means",       "extracted", "components",
                          "coefficients", "x_residuals", ""};
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, progress);
   dataset data = dataset_from(x, y, weights);
   data.x_is_kernel = !Rf_isNull(field(settings, "kernel"));
   data.is_summary = !Rf_isNull(field(settings, "is_summary"));
-  const options opts = options_from(settings, ncomp, runtime);
+  const options opts = options_from(settings, ncomp);
   results out = {0};
   const split *parts = splits_from(ctx, splits, data.n, &out);
 
@@ -70,11 +71,11 @@ SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP sett
 }
 
 /* The `center`, `factor` and `sd` that the engine would learn from x with these weights. */
-SEXP ffi_column_scales(SEXP x, SEXP weights, SEXP settings, SEXP runtime) {
+SEXP ffi_column_scales(SEXP x, SEXP weights, SEXP settings) {
   const char *names[] = {"status", "center", "factor", "sd", ""};
   session call;
-  const context *ctx = open_session(&call, runtime);
-  const options opts = options_from(settings, R_NilValue, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
+  const options opts = options_from(settings, R_NilValue);
   column_set set;
   const bool in_range = describe_columns(ctx, block_from(x), doubles_or_null(weights), opts.center,
                                          opts.scale_x, &set);
@@ -92,13 +93,32 @@ SEXP ffi_column_scales(SEXP x, SEXP weights, SEXP settings, SEXP runtime) {
   return result;
 }
 
-SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp, SEXP runtime) {
+SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp) {
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   const model fitted = model_from(components);
   const block rows = block_from(x);
   SEXP scores = PROTECT(new_r_matrix(rows.rows, size_from(ncomp)));
   score_incomplete(ctx, rows, &fitted, size_from(ncomp), REAL(scores));
   UNPROTECT(1);
   return scores;
+}
+
+/* The slopes on centred x, in its units and y's: predictors x responses. */
+SEXP ffi_slopes(SEXP components, SEXP ncomp) {
+  session call;
+  const context *ctx = open_session(&call, R_NilValue);
+  const block all = block_from(field(components, "rotations"));
+  const block rotations = block_cols(all, 0, smaller(all.cols, size_from(ncomp)));
+  const block loadings = block_from(field(components, "y_loadings"));
+  const double *factor = doubles_or_null(field(components, "x_factor"));
+  SEXP slopes = PROTECT(new_r_matrix(all.rows, loadings.rows));
+  multiply(ctx, rotations, (operand){loadings.data, loadings.rows, loadings.stride, 1},
+           REAL(slopes), all.rows);
+  for (size_t k = 0; k < loadings.rows; k++) {
+    double *own = REAL(slopes) + k * all.rows;
+    ctx->kernels->product(all.rows, 1, own, factor, own);
+  }
+  UNPROTECT(1);
+  return slopes;
 }

@@ -18,9 +18,9 @@ static void sum_range(void *data, size_t first, size_t last, size_t thread) {
 }
 
 /* FALSE also if the values are so large that their sum overflows. */
-SEXP ffi_all_finite(SEXP x, SEXP runtime) {
+SEXP ffi_all_finite(SEXP x) {
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   const size_t count = (size_t)Rf_xlength(x);
   finite_job job = {ctx->kernels, REAL_RO(x), new_doubles(ctx, (size_t)ctx->threads)};
   const size_t threads = run_parallel(ctx, count, 4.0 * (double)count, sum_range, &job);
@@ -58,9 +58,9 @@ static void bind_range(void *data, size_t first, size_t last, size_t thread) {
 
 /* cbind() for a list of double, integer and logical vectors and matrices; NULL if they
  * do not make up `dims`. */
-SEXP ffi_bind_columns(SEXP columns, SEXP dims, SEXP runtime) {
+SEXP ffi_bind_columns(SEXP columns, SEXP dims) {
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   const size_t count = (size_t)Rf_xlength(columns);
   piece *pieces = new_array(ctx, count + 1, sizeof(piece));
   const size_t rows = (size_t)INTEGER(dims)[0];
@@ -106,9 +106,9 @@ SEXP ffi_is_plain(SEXP columns) {
 }
 
 /* (x - center) slopes + intercepts, where center and intercepts may be NULL. */
-SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts, SEXP runtime) {
+SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts) {
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   block rows = block_from(x);
   rows.shift = doubles_or_null(center);
   const block factors = block_from(slopes);
@@ -123,9 +123,9 @@ SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts, SEXP runtime)
 }
 
 /* The least value at or below which lies `share` of the weight; at most the largest. */
-SEXP ffi_weighted_quantile(SEXP values, SEXP weights, SEXP share, SEXP runtime) {
+SEXP ffi_weighted_quantile(SEXP values, SEXP weights, SEXP share) {
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   const size_t count = (size_t)Rf_xlength(values);
   const double *numbers = REAL_RO(values);
   const double *masses = REAL_RO(weights);

@@ -3,10 +3,10 @@
 #include "ffi.h"
 
 /* For the test rows of each split, a list of `weight`, `means` and `squares`. */
-SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP runtime) {
+SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits) {
   const char *names[] = {"weight", "means", "squares", ""};
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   const dataset data = dataset_from(x, y, weights);
   const size_t width = data.p + data.q;
   results sizes = {0};

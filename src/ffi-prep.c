@@ -10,96 +10,96 @@ static row_trend trend_from(SEXP amounts, SEXP basis) {
 
 static SEXP new_like(block x) { return new_r_matrix(x.rows, x.cols); }
 
-SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind, SEXP runtime) {
+SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind) {
   static const char *const kinds[] = {"length", "sum", "max", NULL};
   session call;
   const block rows = block_from(x);
   SEXP sizes = PROTECT(new_r_array(1, &rows.rows));
-  measure_rows(open_session(&call, runtime), rows, trend_from(amounts, basis),
+  measure_rows(open_session(&call, R_NilValue), rows, trend_from(amounts, basis),
                doubles_or_null(factors), (row_size)choice_from(kind, kinds), REAL(sizes));
   UNPROTECT(1);
   return sizes;
 }
 
-SEXP ffi_adjust_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP added, SEXP runtime) {
+SEXP ffi_adjust_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP added) {
   session call;
   SEXP out = PROTECT(new_like(block_from(x)));
-  adjust_rows(open_session(&call, runtime), block_from(x), trend_from(amounts, basis),
+  adjust_rows(open_session(&call, R_NilValue), block_from(x), trend_from(amounts, basis),
               doubles_or_null(factors), doubles_or_null(added), REAL(out));
   UNPROTECT(1);
   return out;
 }
 
-SEXP ffi_median_quotients(SEXP x, SEXP reference, SEXP runtime) {
+SEXP ffi_median_quotients(SEXP x, SEXP reference) {
   session call;
   const block rows = block_from(x);
   SEXP quotients = PROTECT(new_r_array(1, &rows.rows));
-  median_quotients(open_session(&call, runtime), rows, REAL(reference), REAL(quotients));
+  median_quotients(open_session(&call, R_NilValue), rows, REAL(reference), REAL(quotients));
   UNPROTECT(1);
   return quotients;
 }
 
 /* `starts` count from 0, here and in ffi_filter_rows(). */
-SEXP ffi_design_filter(SEXP axis, SEXP starts, SEXP step, SEXP runtime) {
+SEXP ffi_design_filter(SEXP axis, SEXP starts, SEXP step) {
   session call;
   const size_t columns = (size_t)Rf_xlength(axis);
   const size_t width = size_from(field(step, "window"));
   SEXP weights = PROTECT(new_r_matrix(width, columns));
   const row_filter filter = {width, INTEGER_RO(starts), REAL(weights)};
-  design_polynomial_filter(open_session(&call, runtime), REAL_RO(axis), columns,
+  design_polynomial_filter(open_session(&call, R_NilValue), REAL_RO(axis), columns,
                            size_from(field(step, "order")), size_from(field(step, "deriv")),
                            &filter);
   UNPROTECT(1);
   return weights;
 }
 
-SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights, SEXP runtime) {
+SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights) {
   session call;
   const row_filter filter = {(size_t)Rf_nrows(weights), INTEGER_RO(starts), REAL(weights)};
   SEXP out = PROTECT(new_like(block_from(x)));
-  filter_rows(open_session(&call, runtime), block_from(x), &filter, REAL(out));
+  filter_rows(open_session(&call, R_NilValue), block_from(x), &filter, REAL(out));
   UNPROTECT(1);
   return out;
 }
 
 /* NULL if the baseline cannot be solved for. */
-SEXP ffi_remove_baseline(SEXP x, SEXP step, SEXP runtime) {
+SEXP ffi_remove_baseline(SEXP x, SEXP step, SEXP progress) {
   session call;
   SEXP out = PROTECT(new_like(block_from(x)));
   const bool solved = remove_baseline(
-      open_session(&call, runtime), block_from(x), Rf_asReal(field(step, "lambda")),
+      open_session(&call, progress), block_from(x), Rf_asReal(field(step, "lambda")),
       Rf_asReal(field(step, "asymmetry")), size_from(field(step, "iterations")), REAL(out));
   UNPROTECT(1);
   return solved ? out : R_NilValue;
 }
 
-SEXP ffi_summarize_columns(SEXP x, SEXP offset, SEXP weights, SEXP lesson, SEXP runtime) {
+SEXP ffi_summarize_columns(SEXP x, SEXP offset, SEXP weights, SEXP lesson) {
   static const char *const lessons[] = {"mean", "median", "minimum", "log_mean", "power", NULL};
   session call;
   const block columns = block_from(x);
   SEXP values = PROTECT(new_r_array(1, &columns.cols));
-  summarize_columns(open_session(&call, runtime), columns, Rf_asReal(offset),
+  summarize_columns(open_session(&call, R_NilValue), columns, Rf_asReal(offset),
                     doubles_or_null(weights), (column_lesson)choice_from(lesson, lessons),
                     REAL(values));
   UNPROTECT(1);
   return values;
 }
 
-SEXP ffi_transform_cells(SEXP x, SEXP offset, SEXP by_column, SEXP runtime) {
+SEXP ffi_transform_cells(SEXP x, SEXP offset, SEXP by_column) {
   session call;
   const power_transform transform = {
       Rf_asReal(offset), REAL(field(by_column, "powers")), REAL(field(by_column, "log_means")),
       REAL(field(by_column, "scales")), REAL(field(by_column, "levels"))};
   SEXP out = PROTECT(new_like(block_from(x)));
-  transform_cells(open_session(&call, runtime), block_from(x), &transform, REAL(out));
+  transform_cells(open_session(&call, R_NilValue), block_from(x), &transform, REAL(out));
   UNPROTECT(1);
   return out;
 }
 
-SEXP ffi_fill_cells(SEXP x, SEXP fills, SEXP runtime) {
+SEXP ffi_fill_cells(SEXP x, SEXP fills) {
   session call;
   SEXP out = PROTECT(new_like(block_from(x)));
-  fill_cells(open_session(&call, runtime), block_from(x), REAL(fills), REAL(out));
+  fill_cells(open_session(&call, R_NilValue), block_from(x), REAL(fills), REAL(out));
   UNPROTECT(1);
   return out;
 }

@@ -18,9 +18,9 @@ SEXP ffi_fixed_shuffle(SEXP count) {
 }
 
 /* The rows that each of the two sets picked, from 1. `next` counts from 0. */
-SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP runtime) {
+SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP progress) {
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, progress);
   const sampling_task task = {block_from(x),
                               Rf_isNull(y) ? dense_block(NULL, 0, 0) : block_from(y),
                               INTEGER_RO(next),

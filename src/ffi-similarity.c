@@ -14,10 +14,10 @@ static similarity similarity_from(SEXP kernel) {
 
 /* The `matrix` between all rows of standardised x. If the kernel is `relative`, its `gamma` is
  * first divided by the median squared distance of the training rows. */
-SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel, SEXP runtime) {
+SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel) {
   const char *names[] = {"matrix", "gamma", "squares", ""};
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   block rows = block_from(x);
   rows.shift = REAL(field(kernel, "center"));
   const size_t n = rows.rows;
@@ -41,9 +41,9 @@ SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel, SEXP runtime) {
 }
 
 /* The matrix between standardised new rows and the kernel's `support`, a row in each column. */
-SEXP ffi_new_kernel(SEXP x, SEXP kernel, SEXP runtime) {
+SEXP ffi_new_kernel(SEXP x, SEXP kernel) {
   session call;
-  const context *ctx = open_session(&call, runtime);
+  const context *ctx = open_session(&call, R_NilValue);
   const block rows = block_from(x);
   const block support = block_from(field(kernel, "support"));
   SEXP products = PROTECT(new_r_matrix(rows.rows, support.cols));

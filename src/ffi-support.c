@@ -31,17 +31,46 @@ static const kernel_table *kernels_named(SEXP name) {
   return kernel_variant(0);
 }
 
-const context *open_session(session *call, SEXP runtime) {
+static bool tuned_blas = false;
+
+SEXP ffi_note_tuned_blas(SEXP is_tuned) {
+  tuned_blas = Rf_asLogical(is_tuned);
+  return R_NilValue;
+}
+
+/* An element of the option that lets tests and benchmarks overrule the engine. */
+static SEXP tuning(const char *name) {
+  return field(Rf_GetOption1(Rf_install("briskpls.tuning")), name);
+}
+
+static double tuning_or(const char *name, double usual) {
+  SEXP value = tuning(name);
+  return Rf_isNull(value) ? usual : Rf_asReal(value);
+}
+
+/* 0 if the user has no wish. R checks one that there is, and words the error. */
+static int wanted_threads(void) {
+  if (Rf_isNull(Rf_GetOption1(Rf_install("briskpls.threads")))) {
+    return 0;
+  }
+  SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("briskpls"))));
+  const int threads =
+      Rf_asInteger(Rf_eval(PROTECT(Rf_lang1(Rf_install("thread_option"))), package));
+  UNPROTECT(3);
+  return threads;
+}
+
+const context *open_session(session *call, SEXP progress) {
   call->ctx = (context){.allocate = allocate,
                         .mark = vmaxget,
                         .release = vmaxset,
                         .report = report,
                         .host = call,
-                        .kernels = kernels_named(field(runtime, "kernels")),
-                        .threads = allowed_threads(Rf_asInteger(field(runtime, "threads"))),
-                        .thread_work = Rf_asReal(field(runtime, "thread_work")),
-                        .tuned_blas = Rf_asLogical(field(runtime, "tuned_blas"))};
-  call->progress = field(runtime, "progress");
+                        .kernels = kernels_named(tuning("kernels")),
+                        .threads = allowed_threads(wanted_threads()),
+                        .thread_work = tuning_or("thread_work", 1e6),
+                        .tuned_blas = tuning_or("tuned_blas", tuned_blas) != 0};
+  call->progress = progress;
   call->last_report = time(NULL);
   call->share_done = 0;
   return &call->ctx;
@@ -122,10 +151,10 @@ dataset dataset_from(SEXP x, SEXP y, SEXP weights) {
                    .weights = doubles_or_null(weights)};
 }
 
-options options_from(SEXP settings, SEXP ncomp, SEXP runtime) {
+options options_from(SEXP settings, SEXP ncomp) {
   static const char *const methods[] = {"auto", "nipals", "simpls", "pcr", NULL};
   static const char *const scalings[] = {"none", "unit", "pareto", NULL};
-  SEXP route = field(runtime, "route");
+  SEXP route = tuning("route");
   return (options){.method = (method)choice_from(field(settings, "method"), methods),
                    .center = Rf_asLogical(field(settings, "center")),
                    .scale_x = (scaling)choice_from(field(settings, "scale"), scalings),

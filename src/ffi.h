@@ -15,8 +15,8 @@ typedef struct {
   double share_done;
 } session;
 
-/* Reads the list that runtime() builds in R. */
-const context *open_session(session *call, SEXP runtime);
+/* Reads the user's options. `progress` is a function from new_progress(), or NULL's SEXP. */
+const context *open_session(session *call, SEXP progress);
 
 /* A list's element, or NULL's SEXP if it has none of that name. */
 SEXP field(SEXP list, const char *name);
@@ -36,52 +36,54 @@ double *add_array(SEXP list, const char *name, size_t rank, const size_t *dims);
 void set_field(SEXP list, const char *name, SEXP value);
 
 dataset dataset_from(SEXP x, SEXP y, SEXP weights);
-options options_from(SEXP settings, SEXP ncomp, SEXP runtime);
+options options_from(SEXP settings, SEXP ncomp);
 model model_from(SEXP components);
 
 /* Reads splits as new_splits() builds them in R; sets fits->splits and fits->tested. */
 const split *splits_from(const context *ctx, SEXP splits, size_t n, results *fits);
 
-SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread, SEXP runtime);
-SEXP ffi_held_out_predictions(SEXP held_out, SEXP ncomp, SEXP runtime);
+SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread);
+SEXP ffi_held_out_predictions(SEXP held_out, SEXP ncomp);
 SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP most);
 SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP splits, SEXP repeats,
-                        SEXP settings, SEXP runtime);
-SEXP ffi_discriminate(SEXP y, SEXP weights, SEXP held_out, SEXP totals, SEXP priors, SEXP runtime);
+                        SEXP settings);
+SEXP ffi_discriminate(SEXP y, SEXP weights, SEXP held_out, SEXP totals, SEXP priors);
 
 SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
-                SEXP runtime);
-SEXP ffi_column_scales(SEXP x, SEXP weights, SEXP settings, SEXP runtime);
-SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp, SEXP runtime);
+                SEXP progress);
+SEXP ffi_column_scales(SEXP x, SEXP weights, SEXP settings);
+SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp);
+SEXP ffi_slopes(SEXP components, SEXP ncomp);
 
 SEXP ffi_kernel_names(void);
 
-SEXP ffi_sum_by_level(SEXP x, SEXP scales, SEXP design, SEXP weights, SEXP runtime);
-SEXP ffi_remove_level_effects(SEXP x, SEXP scales, SEXP design, SEXP effects, SEXP extra,
-                              SEXP runtime);
+SEXP ffi_sum_by_level(SEXP x, SEXP scales, SEXP design, SEXP weights);
+SEXP ffi_remove_level_effects(SEXP x, SEXP scales, SEXP design, SEXP effects, SEXP extra);
 
-SEXP ffi_all_finite(SEXP x, SEXP runtime);
-SEXP ffi_bind_columns(SEXP columns, SEXP dims, SEXP runtime);
+SEXP ffi_all_finite(SEXP x);
+SEXP ffi_bind_columns(SEXP columns, SEXP dims);
 SEXP ffi_is_plain(SEXP columns);
-SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts, SEXP runtime);
-SEXP ffi_weighted_quantile(SEXP values, SEXP weights, SEXP share, SEXP runtime);
+SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts);
+SEXP ffi_weighted_quantile(SEXP values, SEXP weights, SEXP share);
 
-SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP runtime);
+SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits);
 
-SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind, SEXP runtime);
-SEXP ffi_adjust_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP added, SEXP runtime);
-SEXP ffi_median_quotients(SEXP x, SEXP reference, SEXP runtime);
-SEXP ffi_design_filter(SEXP axis, SEXP starts, SEXP step, SEXP runtime);
-SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights, SEXP runtime);
-SEXP ffi_remove_baseline(SEXP x, SEXP step, SEXP runtime);
-SEXP ffi_summarize_columns(SEXP x, SEXP offset, SEXP weights, SEXP lesson, SEXP runtime);
-SEXP ffi_transform_cells(SEXP x, SEXP offset, SEXP by_column, SEXP runtime);
-SEXP ffi_fill_cells(SEXP x, SEXP fills, SEXP runtime);
+SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind);
+SEXP ffi_adjust_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP added);
+SEXP ffi_median_quotients(SEXP x, SEXP reference);
+SEXP ffi_design_filter(SEXP axis, SEXP starts, SEXP step);
+SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights);
+SEXP ffi_remove_baseline(SEXP x, SEXP step, SEXP progress);
+SEXP ffi_summarize_columns(SEXP x, SEXP offset, SEXP weights, SEXP lesson);
+SEXP ffi_transform_cells(SEXP x, SEXP offset, SEXP by_column);
+SEXP ffi_fill_cells(SEXP x, SEXP fills);
 
 SEXP ffi_fixed_shuffle(SEXP count);
-SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP runtime);
+SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP progress);
 
-SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel, SEXP runtime);
-SEXP ffi_new_kernel(SEXP x, SEXP kernel, SEXP runtime);
+SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel);
+SEXP ffi_new_kernel(SEXP x, SEXP kernel);
+
+SEXP ffi_note_tuned_blas(SEXP is_tuned);
 
 #endif

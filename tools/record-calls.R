@@ -3,10 +3,7 @@ library(briskpls)
 package <- asNamespace("briskpls")
 calls <- list()
 
-without_progress <- function(argument) {
-  if (is.list(argument) && is.function(argument[["progress"]])) runtime_alone else argument
-}
-runtime_alone <- package$runtime()
+without_progress <- function(argument) if (!is.function(argument)) argument
 
 # Inside the package's functions, `.Call` then finds this recorder first.
 record <- function(entry, ...) {
@@ -31,6 +28,7 @@ invisible(evalq(envir = new.env(parent = recording), {
   predict.briskpls(plsreg_kernel.default(x, y, ncomp = 2), x)
   predict.briskpls_class(plsclass.default(x, y > median(y)), x)
   plsreg_mixed.default(x, y, rep(1:4, 6), 1)
+  .Call(ffi_note_tuned_blas, has_tuned_blas())
   list(split_rows(x, 9, "spxy", y), summarize_chunk(x, y, rep(1:2, 12)), .Call(ffi_kernel_names))
 }))
 

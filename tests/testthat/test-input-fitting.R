@@ -355,3 +355,18 @@ test_that("a file read with the wrong separator is recognisable from the error",
   sheet <- read.csv(text = "fat;a;b\n1;2;3")
   expect_refusal(plsreg(fat ~ ., sheet), "lacks the response \"fat\"; it has \"fat.a.b\"")
 })
+
+test_that("missing cells are handled beside several matrix columns, with no steps to place", {
+  frame <- data.frame(y = noise(20, 1)[, 1], a = I(noise(20, 3, 2)), b = I(noise(20, 4, 3)))
+  whole <- plsreg(y ~ a + b, frame[-2, ], ncomp = 2)
+  frame$a[2, 2] <- NA
+  expect_refusal(plsreg(y ~ a + b, frame, ncomp = 2), "missing cell in row 2")
+  expect_message(fit <- plsreg(y ~ a + b, frame, ncomp = 2, na_action = "omit"), "Dropped 1 row")
+  expect_equal(coef(fit), coef(whole))
+  expect_equal(plsreg(y ~ a + b, frame, ncomp = 2, na_action = "estimate")$n, 20)
+  read <- function(k) list(frame[-1], frame$y)
+  expect_message(chunked <- plsreg_chunked(1, read, 2, na_action = "omit"), "Dropped 1 row")
+  expect_near(coef(chunked), coef(whole))
+  fits <- list(whole = update(whole, cv = 4, data = frame[-2, ]), plain = list())
+  expect_no_error(do.call(compare_models, fits))
+})
