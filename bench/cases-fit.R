@@ -65,6 +65,23 @@ looped_contender <- function(fitter, row, data, folds) {
   }
 }
 
+# The bare arithmetic of a row that is best done from a cross-product, by BLAS and LAPACK.
+cross_product_floor <- function(row, x) {
+  if (!has_tuned_blas() || !grepl("tall|wide$|^cv10(_scaled)?$|^loo$", row$name)) {
+    return(NULL)
+  }
+  function() {
+    old <- options(matprod = "blas")
+    on.exit(options(old))
+    gram <- if (row$n > row$p) crossprod(x) else tcrossprod(x)
+    if (row$folds < 0) {
+      return(eigen(gram, symmetric = TRUE))
+    }
+    vectors <- gram[, 0:row$folds + 1]
+    lapply(seq_len(row$ncomp), function(component) gram %*% vectors)
+  }
+}
+
 fit_case <- function(row) {
   function() {
     data <- simulate_spectra(row$n, row$p, row$q)
@@ -85,6 +102,7 @@ fit_case <- function(row) {
         lapply(setNames(methods, paste0("pls:", methods)), pls_contender, row, data, folds),
         lapply(others, looped_contender, row, data, folds)
       ),
+      floor = cross_product_floor(row, data$x),
       baseline = "pls",
       target = if (has_tuned_blas()) row$target else 8,
       x_mb = row$n * row$p * 8e-6

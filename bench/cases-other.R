@@ -16,7 +16,14 @@ prep_case <- function(step, peer, theirs, target, columns = TRUE) {
   function() {
     x <- simulate_spectra(10000, 1000)$x
     ours <- answering(function() prep_apply(step, x), function(result) result[, columns])
-    pair_case(ours, peer, answering(function() theirs(x), unclass), target, x_mb = 80)
+    pair_case(
+      ours,
+      peer,
+      answering(function() theirs(x), unclass),
+      target,
+      floor = function() x + 0,
+      x_mb = 80
+    )
   }
 }
 

@@ -11,18 +11,16 @@ source("bench/cases-other.R")
 
 arguments <- commandArgs(trailingOnly = TRUE)
 
-time_peer <- function(peer, case, answer, name) {
-  theirs <- try(measure(case$peers[[peer]]))
-  if (inherits(theirs, "try-error")) {
-    return(NA_real_)
+agrees <- function(answers, peer, name) {
+  if (is.null(answers[[peer]])) {
+    return(FALSE)
   }
-  gap <- max(abs(c(theirs$result()) - answer)) /
-    max(sd(answer), abs(answer[1]) * 1e-6, na.rm = TRUE)
-  if (gap <= 1e-4) {
-    return(theirs$seconds * c(case$scale, 1)[1])
+  ours <- c(answers$ours())
+  gap <- max(abs(c(answers[[peer]]()) - ours)) / max(sd(ours), abs(ours[1]) * 1e-6, na.rm = TRUE)
+  if (gap > 1e-4) {
+    message(name, ": ", peer, " differs by ", signif(gap, 2), " standard deviations; not compared.")
   }
-  message(name, ": ", peer, " differs by ", signif(gap, 2), " standard deviations; not compared.")
-  NA_real_
+  gap <= 1e-4
 }
 
 run_case <- function(name) {
@@ -30,31 +28,35 @@ run_case <- function(name) {
   packages <- sub(":.*", "", names(case$peers))
   is_timed <- vapply(packages, requireNamespace, NA, quietly = TRUE) &
     (packages == case$baseline | !"--pls-only" %in% arguments)
-  ours <- measure(case$ours)
-  seconds <- vapply(names(case$peers)[is_timed], time_peer, 0, case, c(ours$result()), name)
+  peers <- names(case$peers)[is_timed]
+  raced <- race(c(list(ours = case$ours), floor = case$floor, case$peers[peers]))
+  ours <- raced$seconds[["ours"]]
+  seconds <- raced$seconds[peers] * c(case$scale, 1)[1]
+  seconds[!vapply(peers, agrees, NA, answers = raced$results, name = name)] <- NA
   fastest <- function(chosen) c(sort(seconds[chosen[is_timed]]), NA)[1]
   baseline <- fastest(packages == case$baseline)
   other <- fastest(packages != case$baseline)
   row <- data.frame(
     case = name,
-    seconds = signif(ours$seconds, 3),
+    seconds = signif(ours, 3),
     peer = case$baseline,
     peer_seconds = signif(unname(baseline), 3),
-    ratio = signif(unname(baseline) / ours$seconds, 3),
+    ratio = signif(unname(baseline) / ours, 3),
     target = case$target,
+    over_floor = signif(ours / unname(raced$seconds["floor"]), 3),
     next_peer = c(names(other), "")[1],
-    next_ratio = signif(unname(other) / ours$seconds, 3),
+    next_ratio = signif(unname(other) / ours, 3),
     working_mb = round(working_mb(case$ours)),
     x_mb = round(c(case$x_mb, NA)[1])
   )
-  cat(do.call(sprintf, c("%-17s %9.3g %-9s %9.3g %7.3g %6.3g %-9s %7.3g %5.0f %5.0f\n", row)))
+  cat(do.call(sprintf, c("%-17s %9.3g %-9s %9.3g %7.3g %6.3g %6.3g %-9s %7.3g %5.0f %5.0f\n", row)))
   row
 }
 
 wanted <- grep("^--", arguments, value = TRUE, invert = TRUE)
 cat("BLAS:", extSoftVersion()[["BLAS"]], "\n")
 cat(
-  "case                seconds peer        seconds   ratio target next peer   ratio    MB  x MB\n"
+  "case                seconds peer        seconds   ratio target /floor next peer   ratio    MB  x MB\n"
 )
 results <- do.call(rbind, lapply(if (length(wanted) > 0) wanted else names(cases), run_case))
 for (file in sub("^--out=", "", grep("^--out=", arguments, value = TRUE))) {

@@ -1,25 +1,46 @@
 # Measures time and memory.
 
-seconds_of <- function(call) {
+# The mean time of `times` calls.
+seconds_of <- function(call, times = 1) {
   start <- Sys.time()
-  call()
-  as.numeric(Sys.time() - start, units = "secs")
+  for (run in seq_len(times)) {
+    call()
+  }
+  as.numeric(Sys.time() - start, units = "secs") / times
 }
 
-# The result of a call and its median time over about `budget` seconds. A call slower than
-# that is timed once. The pause lets the idle threads of the previous call stop spinning.
-measure <- function(call, budget = 2) {
+# The pause lets the idle threads of the previous call stop spinning.
+settle <- function() {
   gc()
-  Sys.sleep(0.2)
-  result <- NULL
-  first <- seconds_of(function() result <<- call())
-  runs <- if (first > budget) {
-    first
-  } else {
-    replicate(min(2000, max(3, budget / first)), seconds_of(call))
-  }
-  list(result = result, seconds = median(runs))
+  Sys.sleep(0.1)
 }
+
+# For each call, its result (NULL if it fails) and its median time. The calls take turns, so that a
+# slow minute of the machine slows them all. One that has used `budget` seconds sits out.
+race <- function(calls, rounds = 7, budget = 12) {
+  results <- vector("list", length(calls))
+  first <- vapply(
+    seq_along(calls),
+    function(k) {
+      settle()
+      seconds_of(function() results[k] <<- list(tryCatch(calls[[k]](), error = warning_only)))
+    },
+    0
+  )
+  times <- matrix(NA_real_, rounds, length(calls), dimnames = list(NULL, names(calls)))
+  times[1, first > budget / 4] <- first[first > budget / 4]
+  for (round in seq_len(rounds)) {
+    is_due <- is.na(times[round, ]) & colSums(times, na.rm = TRUE) + first < budget
+    for (k in which(is_due & lengths(results) > 0)) {
+      settle()
+      once <- seconds_of(calls[[k]])
+      times[round, k] <- if (once > 0.15) once else seconds_of(calls[[k]], ceiling(0.15 / once))
+    }
+  }
+  list(results = setNames(results, names(calls)), seconds = apply(times, 2, median, na.rm = TRUE))
+}
+
+warning_only <- function(error) message("A call failed: ", conditionMessage(error))
 
 # The least time of a few runs, which a busy machine disturbs least.
 best_seconds <- function(call, budget = 0.15) {

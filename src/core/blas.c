@@ -58,6 +58,22 @@ bool lapack_tridiagonal_eigen(const context *ctx, const double *diagonal, const 
   return info == 0;
 }
 
+bool lapack_symmetric_eigen(const context *ctx, double *a, size_t size, size_t stride,
+                            double *values) {
+  const void *mark = ctx->mark();
+  const int n = (int)size;
+  const int lda = (int)stride;
+  const int room = 1 + 70 * n + 2 * n * n;
+  const int index_room = 3 + 5 * n;
+  double *work = new_doubles(ctx, (size_t)room);
+  int *indices = new_array(ctx, (size_t)index_room, sizeof(int));
+  int info = 0;
+  F77_CALL(dsyevd)
+  ("V", "L", &n, a, &lda, values, work, &room, indices, &index_room, &info FCONE FCONE);
+  ctx->release(mark);
+  return info == 0;
+}
+
 double *lapack_left_singular_vectors(const context *ctx, double *a, size_t rows, size_t cols) {
   const size_t rank = smaller(rows, cols);
   const int m = (int)rows;

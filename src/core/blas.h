@@ -24,6 +24,11 @@ bool lapack_solve_banded(double *bands, size_t size, size_t band_count, double *
 bool lapack_tridiagonal_eigen(const context *ctx, const double *diagonal, const double *beside,
                               size_t size, double *values, double *eigenvectors);
 
+/* Ascending eigenvalues of a symmetric matrix, given by its lower triangle, which its eigenvectors
+ * replace. Returns false if they do not converge. */
+bool lapack_symmetric_eigen(const context *ctx, double *a, size_t size, size_t stride,
+                            double *values);
+
 /* A new matrix of rows x min(rows, cols), or NULL if it does not converge. Spoils `a`. */
 double *lapack_left_singular_vectors(const context *ctx, double *a, size_t rows, size_t cols);
 

@@ -10,6 +10,8 @@
 static const double recount_share = 1e-4;
 static const double distorted_share = 1e-8;
 
+enum { TILE_COLUMNS = 8, WINDOW_ROWS = 512, FEWEST_VISITS = 16 };
+
 static const double largest_value = 1e150;
 static const double smallest_value = 1e-150;
 
@@ -53,10 +55,10 @@ static bool is_constant(column_stat stat, double origin) {
 }
 
 double standard_deviation(column_stat stat) {
-  return stat.rows > 1 ? sqrt(stat.squares / stat.weight * stat.rows / (stat.rows - 1)) : 0;
+  return stat.rows > 1 ? sqrt(stat.squares * (stat.rows / (stat.weight * (stat.rows - 1)))) : 0;
 }
 
-static double scale_factor(const column_set *set, column_stat stat, double origin) {
+static inline double scale_factor(const column_set *set, column_stat stat, double origin) {
   if (is_constant(stat, origin)) {
     return !set->center && set->scale == SCALE_NONE && origin + stat.offset != 0;
   }
@@ -134,6 +136,13 @@ bool describe_columns(const context *ctx, block matrix, const double *weights, b
   return derive_scales(ctx, set);
 }
 
+/* A few columns' sums over a fold's omitted rows, as far as entry `next`. */
+typedef struct {
+  double sums[TILE_COLUMNS];
+  double squares[TILE_COLUMNS];
+  size_t next;
+} tally;
+
 typedef struct {
   const kernel_table *kernels;
   const column_set *set;
@@ -141,34 +150,46 @@ typedef struct {
   fold *folds;
   size_t count;
   bool *distorted; /* folds x threads */
+  tally *tallies;  /* likewise */
+  size_t window;   /* rows */
 } learn_job;
 
+/* Adds the omitted rows before `end` of `width` columns from `left`. */
+static inline void add_omitted(const column_set *set, size_t left, size_t width, row_list omit,
+                               size_t end, tally *to) {
+  const block x = block_cols(set->view, left, width);
+  const double *origin = set->origin + left;
+  tally own = *to;
+  for (; own.next < omit.count && (size_t)omit.rows[own.next] < end; own.next++) {
+    const size_t row = (size_t)omit.rows[own.next];
+    const double weight = weight_at(set->weights, row);
+    /* Between them, neighbouring rows ask for every line of the next window. */
+    fetch_far(x.data, row % TILE_COLUMNS * x.stride + row + WINDOW_ROWS);
+    _Pragma("GCC unroll 8") for (size_t j = 0; j < width; j++) {
+      const double value = x.data[row + j * x.stride] - origin[j];
+      own.sums[j] += weight * value;
+      own.squares[j] += weight * value * value;
+    }
+  }
+  *to = own;
+}
+
 /* The fold's statistics about the shared origin: the total less the omitted rows. */
-static column_stat quick_stat(const learn_job *job, const fold *part, size_t j) {
+static column_stat quick_stat(const learn_job *job, const fold *part, size_t j, deviations gone) {
   const column_set *set = job->set;
-  const double *column = set->view.data + j * set->view.stride;
-  const double origin = set->origin[j];
   if (part->split->counts) {
+    const double *column = set->view.data + j * set->view.stride;
     return from_sums(part->weight, (double)part->rows,
-                     job->kernels->deviate(set->view.rows, column, origin, part->weights));
+                     job->kernels->deviate(set->view.rows, column, set->origin[j], part->weights));
   }
-  const row_list omit = part->split->omit;
   const column_stat all = set->stats[j];
-  deviations gone = {0, 0};
-  for (size_t k = 0; k < omit.count; k++) {
-    const size_t row = (size_t)omit.rows[k];
-    const double value = column[row] - origin;
-    const double weighted = set->weights ? value * set->weights[row] : value;
-    gone.sum += weighted;
-    gone.squares += weighted * value;
-  }
   const double sum = all.weight * all.offset;
   const deviations left = {sum - gone.sum, all.squares + sum * all.offset - gone.squares};
   return from_sums(part->weight, (double)part->rows, left);
 }
 
 /* Returns whether the column distorts the fold. */
-static bool learn_column(const learn_job *job, const fold *part, size_t j) {
+static bool learn_column(const learn_job *job, const fold *part, size_t j, deviations gone) {
   const column_set *set = job->set;
   if (part->split->omit.count == 0 && !part->split->counts) {
     (job->is_x ? part->x_factor : part->y_factor)[j] = set->factor[j];
@@ -176,7 +197,7 @@ static bool learn_column(const learn_job *job, const fold *part, size_t j) {
     return false;
   }
   double origin = set->origin[j];
-  column_stat stat = quick_stat(job, part, j);
+  column_stat stat = quick_stat(job, part, j, gone);
   const double all_squares = set->stats[j].squares;
   if (set->factor[j] > 0 && stat.squares < recount_share * all_squares) {
     const double *weights = part->split->counts ? part->weights : set->weights;
@@ -191,14 +212,33 @@ static bool learn_column(const learn_job *job, const fold *part, size_t j) {
   return factor > 0 && stat.squares < distorted_share * all_squares;
 }
 
+/* Folds take turns on a window of the rows while it is in cache. */
+static void tally_tile(const learn_job *job, size_t left, size_t width, tally *tallies) {
+  for (size_t f = 0; f < job->count; f++) {
+    tallies[f] = (tally){.next = 0};
+  }
+  for (size_t top = 0; top < job->set->view.rows; top += job->window) {
+    for (size_t f = 0; f < job->count; f++) {
+      const row_list omit = job->folds[f].split->omit;
+      if (width == TILE_COLUMNS) {
+        add_omitted(job->set, left, TILE_COLUMNS, omit, top + job->window, &tallies[f]);
+      } else {
+        add_omitted(job->set, left, width, omit, top + job->window, &tallies[f]);
+      }
+    }
+  }
+}
+
 static void learn_range(void *data, size_t first, size_t last, size_t thread) {
   const learn_job *job = data;
-  /* A few columns at a time fill whole cache lines of each fold's arrays. */
-  const size_t span = job->set->view.rows > 4096 ? 1 : 8;
-  for (size_t left = first; left < last; left += span) {
+  tally *tallies = job->tallies + thread * job->count;
+  for (size_t left = first; left < last; left += TILE_COLUMNS) {
+    const size_t width = smaller(TILE_COLUMNS, last - left);
+    tally_tile(job, left, width, tallies);
     for (size_t f = 0; f < job->count; f++) {
-      for (size_t j = left; j < smaller(left + span, last); j++) {
-        if (learn_column(job, &job->folds[f], j)) {
+      for (size_t j = 0; j < width; j++) {
+        const deviations gone = {tallies[f].sums[j], tallies[f].squares[j]};
+        if (learn_column(job, &job->folds[f], left + j, gone)) {
           job->distorted[f + thread * job->count] = true;
         }
       }
@@ -210,12 +250,21 @@ void learn_columns(const context *ctx, const column_set *set, bool is_x, fold *f
                    size_t count) {
   const void *mark = ctx->mark();
   const size_t flags = count * (size_t)ctx->threads;
-  learn_job job = {ctx->kernels, set, is_x, folds, count, new_array(ctx, flags, sizeof(bool))};
+  learn_job job = {ctx->kernels,
+                   set,
+                   is_x,
+                   folds,
+                   count,
+                   new_array(ctx, flags, sizeof(bool)),
+                   new_array(ctx, flags, sizeof(tally)),
+                   0};
   double visits = 0;
   for (size_t f = 0; f < count; f++) {
     visits +=
         8 + (double)(folds[f].split->counts ? set->view.rows / 4 : folds[f].split->omit.count);
   }
+  const double rows_in_a_visit = FEWEST_VISITS * (double)(set->view.rows * count) / visits;
+  job.window = larger(WINDOW_ROWS, (size_t)rows_in_a_visit);
   for (size_t k = 0; k < flags; k++) {
     job.distorted[k] = false;
   }

@@ -41,6 +41,11 @@ typedef struct {
   bool distorted;     /* omitted rows dwarf the others, so shared sums have lost digits */
 } fold;
 
+/* A column's mean over a fold's training rows, from the fold's offsets; 0 without centring. */
+static inline double mean_of(const column_set *set, const double *offset, size_t j) {
+  return set->center ? set->origin[j] + offset[j] : 0;
+}
+
 /* The divisor is the number of rows less one, whatever the weights' scale. */
 double standard_deviation(column_stat stat);
 

@@ -188,7 +188,7 @@ static bool add_component(const nipals *run) {
   regress_rows(&run->x, weights, scores);
   const double squares = kernels->deviate(n, scores, 0, task->fold->weights).squares;
   kernels->product(p, 1, task->fold->x_factor, weights, work->in);
-  if (rank_spent(&run->from->x, work->in, squares)) {
+  if (rank_spent(run->from, work->in, squares, work->out)) {
     return false;
   }
   task->sizes[h] = sqrt(squares);

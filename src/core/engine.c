@@ -124,6 +124,10 @@ static void learn_folds(const source *from, const split *splits, fold *folds, si
 static void collect_rejects(const source *from, const batch *work, ledger *book) {
   for (size_t k = 0; k < work->count; k++) {
     problem *task = &work->problems[k];
+    /* What would have carried a further component may be among the lost axes. */
+    if (from->lost_axes && task->count < smaller(from->opts->ncomp, task->fold->rows - 1)) {
+      task->state = INACCURATE;
+    }
     if (task->state != INACCURATE) {
       continue;
     }
@@ -174,7 +178,9 @@ static size_t batch_capacity(const source *from, const route_kind *kind, bool wi
   const size_t cells = problem_vectors(from, kind->sample_space, with_origins) * padded(size) +
                        (data->variants > 1 ? 0 : 2 * data->p + (kind->needs_weights ? data->n : 0));
   const size_t budget = larger(LEAST_BUDGET, data->n * data->p / 3);
-  size_t most = smaller(budget / cells, (size_t)from->ctx->threads * PROBLEMS_PER_THREAD);
+  /* On principal axes no matrix is shared, so the problems may as well fit each core's cache. */
+  const size_t each = from->spectrum ? PROBLEMS_PER_THREAD / 4 : PROBLEMS_PER_THREAD;
+  size_t most = smaller(budget / cells, (size_t)from->ctx->threads * each);
   if (from->opts->method == METHOD_PCR) {
     const size_t searches =
         4 * budget / (1 + search_vectors(from->opts->ncomp, size) * padded(size));
@@ -211,6 +217,20 @@ static void solve_splits(const source *from, const route_kind *kind, const split
       solve_loaded(&way, loaded, &work, capacity, book);
     }
   }
+  from->ctx->release(mark);
+}
+
+/* The model is reported in x's own columns, so its split does not take the shortcut. */
+static void solve_on_axes(const source *from, const split *splits, size_t count, ledger *book) {
+  const size_t modelled = book->out->model ? 1 : 0;
+  if (modelled) {
+    solve_splits(from, choose_route(from, splits, 1, book->out), splits, 1, book);
+  }
+  const void *mark = from->ctx->mark();
+  source turned;
+  const bool has_axes = turn_to_axes(from, &turned);
+  solve_splits(has_axes ? &turned : from, has_axes ? &axes_route : &rows_route, splits + modelled,
+               count - modelled, book);
   from->ctx->release(mark);
 }
 
@@ -254,9 +274,13 @@ engine_status run_engine(const context *ctx, const dataset *data, const options 
     if (status != ENGINE_OK) {
       return status;
     }
-    const route_kind *kind = choose_route(&from, splits, count);
+    const route_kind *kind = choose_route(&from, splits, count, out);
     out->route = kind->name;
-    solve_splits(&from, kind, splits, count, &book);
+    if (kind == &axes_route) {
+      solve_on_axes(&from, splits, count, &book);
+    } else {
+      solve_splits(&from, kind, splits, count, &book);
+    }
     out->rerouted = count = take_rejects(ctx, &book, &splits);
     if (count > 0 && kind != &rows_route && holds_true_rows(data) && opts->method != METHOD_PCR) {
       solve_splits(&from, &rows_route, splits, count, &book);

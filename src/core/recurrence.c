@@ -209,7 +209,8 @@ static void take_seed(const step *at) {
   at->kernels->product(at->size, 1, task->fold->weights, scores, current(at, task->duals));
 }
 
-/* The accuracy guard and the rank test, for scores with this sum of squares. */
+/* The accuracy guard and the rank test, for scores with this sum of squares. Variable space
+ * has done with `out` by now. */
 static problem_state judge(const step *at, double squares) {
   const route *way = at->way;
   if (at->sample_space) {
@@ -218,10 +219,10 @@ static problem_state judge(const step *at, double squares) {
     return squares > 0 && error < way->loss_limit * sqrt(squares) ? RUNNING : INACCURATE;
   }
   if (way->kind->squares_condition &&
-      !(DBL_EPSILON * score_terms(&at->from->x, at->in) < way->loss_limit * squares)) {
+      !(DBL_EPSILON * score_terms(at->from, at->in, at->out) < way->loss_limit * squares)) {
     return INACCURATE;
   }
-  return rank_spent(&at->from->x, at->in, squares) ? FINISHED : RUNNING;
+  return rank_spent(at->from, at->in, squares, at->out) ? FINISHED : RUNNING;
 }
 
 /* SIMPLS takes the x loadings' span out of E'F, where NIPALS takes the scores out of F. */

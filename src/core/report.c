@@ -4,11 +4,14 @@
 
 #include "products.h"
 #include "sweep.h"
+#include "threads.h"
 
 typedef struct {
   const source *from;
   const batch *work;
   const results *out;
+  bool sample_space;
+  const deflation_extras *extras;
 } report;
 
 static size_t place_of(const report *job, const problem *task) {
@@ -22,10 +25,6 @@ static double *loadings_of(const report *job, const problem *task) {
 static double *test_scores_of(const report *job, const problem *task) {
   return job->out->scores + task->fold->split->first_test +
          task->variant * job->from->opts->ncomp * job->out->tested;
-}
-
-static double mean_of(const column_set *set, const double *offset, size_t j) {
-  return set->center ? set->origin[j] + offset[j] : 0;
 }
 
 static void report_response(const report *job, const problem *task) {
@@ -102,11 +101,9 @@ static void compute_test_scores(const report *job) {
   size_t count = 0;
   for (size_t k = 0; k < work->count; k++) {
     const problem *task = &work->problems[k];
-    const row_list test = task->fold->split->test;
-    start_scores(job, task, test.count, test_scores_of(job, task), job->out->tested);
     if (k == 0 || task->fold != work->problems[k - 1].fold) {
       state.first_problem[count] = k;
-      lists[count++] = test;
+      lists[count++] = task->fold->split->test;
     }
   }
   state.first_problem[count] = work->count;
@@ -115,7 +112,8 @@ static void compute_test_scores(const report *job) {
              &state);
 }
 
-static void report_coefficients(const report *job, bool sample_space) {
+static void report_coefficients(const report *job) {
+  const bool sample_space = job->sample_space;
   const context *ctx = job->from->ctx;
   const batch *work = job->work;
   const size_t p = job->from->data->p;
@@ -182,7 +180,7 @@ static void measure_residuals(const context *ctx, void *data, size_t lane, size_
 }
 
 /* What the problem's components leave of each test row of standardised x. */
-static void report_x_residuals(const report *job, const problem *task, bool sample_space) {
+static void report_x_residuals(const report *job, const problem *task) {
   const context *ctx = job->from->ctx;
   const void *mark = ctx->mark();
   const block x = job->from->x.view;
@@ -190,7 +188,7 @@ static void report_x_residuals(const report *job, const problem *task, bool samp
                           task,
                           {task->duals, NULL, x.cols, task->count, job->work->stride},
                           new_doubles(ctx, x.cols)};
-  if (sample_space) {
+  if (job->sample_space) {
     double *loadings = new_zeros(ctx, x.cols * task->count);
     add_cross(ctx, x, vectors(task->duals, task->count, job->work->stride), loadings, x.cols);
     for (double *own = loadings; own < loadings + x.cols * task->count; own += x.cols) {
@@ -203,106 +201,54 @@ static void report_x_residuals(const report *job, const problem *task, bool samp
   ctx->release(mark);
 }
 
-static void copy_columns(const double *from, size_t stride, size_t rows, size_t cols, double *to) {
-  for (size_t h = 0; h < cols; h++) {
-    copy(from + h * stride, rows, to + h * rows);
+static void report_problems(void *data, size_t first, size_t last, size_t thread) {
+  (void)thread;
+  const report *job = data;
+  for (const problem *task = job->work->problems + first; task < job->work->problems + last;
+       task++) {
+    report_response(job, task);
+    if (!job->sample_space) {
+      fold_factors_into_basis(job, task);
+    }
+    if (job->extras) {
+      pick_test_scores(job, task, job->extras->scores, job->from->data->n);
+    } else if (job->sample_space) {
+      pick_test_scores(job, task, task->basis, job->work->stride);
+    } else {
+      start_scores(job, task, task->fold->split->test.count, test_scores_of(job, task),
+                   job->out->tested);
+    }
   }
-}
-
-/* Rotations and loadings from the problem's own, or from one more pass over x. */
-static void report_x_components(const report *job, const problem *task, bool sample_space,
-                                const deflation_extras *extras) {
-  const context *ctx = job->from->ctx;
-  const column_set *x = &job->from->x;
-  const model *to = job->out->model;
-  const size_t p = job->from->data->p;
-  const size_t stride = job->work->stride;
-  const double *factor = task->fold->x_factor;
-  if (sample_space) {
-    add_cross(ctx, x->view, vectors(task->origins, task->count, stride), to->rotations, p);
-    add_cross(ctx, x->view, vectors(task->duals, task->count, stride), to->x_loadings, p);
-  }
-  double total = 0;
-  for (size_t j = 0; j < p; j++) {
-    to->x_center[j] = mean_of(x, task->fold->x_offset, j);
-    to->x_factor[j] = factor[j] * x->unit;
-    to->x_sd[j] = standard_deviation(x->stats[j]);
-    total += (factor[j] * x->norm[j]) * (factor[j] * x->norm[j]);
-  }
-  for (size_t h = 0; h < task->count; h++) {
-    double *rotation = to->rotations + h * p;
-    double *loadings = to->x_loadings + h * p;
-    ctx->kernels->product(p, 1 / x->unit, sample_space ? rotation : task->basis + h * stride,
-                          sample_space ? factor : NULL, rotation);
-    ctx->kernels->product(p, 1, sample_space ? loadings : task->duals + h * stride,
-                          sample_space ? factor : NULL, loadings);
-    to->x_explained[h] =
-        (extras ? extras->explained[h] : ctx->kernels->dot(p, loadings, loadings)) / total;
-    ctx->kernels->product(p, x->unit, loadings, NULL, loadings);
-  }
-  if (extras) {
-    copy(extras->weights, p * task->count, to->x_weights);
-  }
-}
-
-static void report_model(const report *job, const problem *task, bool sample_space,
-                         const deflation_extras *extras) {
-  const source *from = job->from;
-  const model *to = job->out->model;
-  const size_t n = from->data->n;
-  const size_t stride = job->work->stride;
-  from->ctx->kernels->product(from->data->q, from->y.unit, task->fold->y_factor, NULL,
-                              to->y_factor);
-  from->ctx->kernels->product(task->count, from->x.unit, task->sizes, NULL, to->sizes);
-  for (size_t k = 0; k < from->data->q; k++) {
-    to->y_sd[k] = standard_deviation(from->y.stats[k]);
-  }
-  if (from->data->x_is_kernel) {
-    copy_columns(task->origins, stride, n, task->count, to->rotations);
-  } else {
-    report_x_components(job, task, sample_space, extras);
-  }
-  if (sample_space || extras) {
-    copy_columns(extras ? extras->scores : task->basis, extras ? n : stride, n, task->count,
-                 to->scores);
-  }
-}
-
-static bool is_modelled(const report *job, const problem *task) {
-  return job->out->model && task->fold->split->index == 0 && task->state != INACCURATE;
 }
 
 void report_batch(const source *from, bool sample_space, const batch *work,
                   const deflation_extras *extras, const results *out) {
-  const void *mark = from->ctx->mark();
-  const report job = {from, work, out};
-  const size_t n = from->data->n;
-  for (size_t k = 0; k < work->count; k++) {
-    const problem *task = &work->problems[k];
-    report_response(&job, task);
-    if (is_modelled(&job, task)) {
-      report_model(&job, task, sample_space, extras);
-    }
-    if (!sample_space) {
-      fold_factors_into_basis(&job, task);
-    }
-    if (sample_space || extras) {
-      pick_test_scores(&job, task, extras ? extras->scores : task->basis,
-                       extras ? n : work->stride);
-    } else if (is_modelled(&job, task)) {
-      start_scores(&job, task, n, out->model->scores, n);
-      add_product(from->ctx, from->x.view, vectors(task->basis, task->count, work->stride),
-                  out->model->scores, n);
-    }
+  const context *ctx = from->ctx;
+  const void *mark = ctx->mark();
+  report job = {from, work, out, sample_space, extras};
+  const problem *first = work->problems;
+  const bool is_modelled =
+      out->model && first->fold->split->index == 0 && first->state != INACCURATE;
+  if (is_modelled) {
+    report_model(from, sample_space, work, extras, out->model);
   }
+  const double cells =
+      (double)(work->size + work->problems[work->count - 1].fold->split->test.count);
+  run_parallel(ctx, work->count, 16 * cells * (double)(work->count * from->opts->ncomp),
+               report_problems, &job);
   if (!sample_space && !extras) {
+    if (is_modelled) {
+      start_scores(&job, first, from->data->n, out->model->scores, from->data->n);
+      add_product(ctx, from->x.view, vectors(first->basis, first->count, work->stride),
+                  out->model->scores, from->data->n);
+    }
     compute_test_scores(&job);
   }
   for (size_t k = 0; out->x_residuals && k < work->count; k++) {
-    report_x_residuals(&job, &work->problems[k], sample_space);
+    report_x_residuals(&job, &work->problems[k]);
   }
   if (out->coefficients) {
-    report_coefficients(&job, sample_space);
+    report_coefficients(&job);
   }
-  from->ctx->release(mark);
+  ctx->release(mark);
 }

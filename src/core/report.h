@@ -8,4 +8,8 @@
 void report_batch(const source *from, bool sample_space, const batch *work,
                   const deflation_extras *extras, const results *out);
 
+/* The batch's first problem as the model, but for the scores of variable space. */
+void report_model(const source *from, bool sample_space, const batch *work,
+                  const deflation_extras *extras, const model *to);
+
 #endif

@@ -57,7 +57,7 @@ static size_t part_vectors(const xtx_state *state, size_t omitted) {
   return omitted > 0 ? state->responses + smaller(omitted, state->p) : 0;
 }
 
-static void xtx_open(route *way, const split *splits, size_t count, size_t folds, size_t problems) {
+void xtx_open(route *way, const split *splits, size_t count, size_t folds, size_t problems) {
   (void)problems;
   const context *ctx = way->from->ctx;
   const dataset *data = way->from->data;
@@ -73,7 +73,7 @@ static void xtx_open(route *way, const split *splits, size_t count, size_t folds
   const size_t allowed = larger(largest, data->n + folds * state->responses);
   state->pool_vectors = smaller(smaller(all, folds * largest), allowed);
   state->pool = new_doubles(ctx, state->pool_vectors * state->stride);
-  state->total.gram = new_zeros(ctx, state->p * state->stride);
+  state->total.gram = way->from->spectrum ? NULL : new_zeros(ctx, state->p * state->stride);
   state->total.cross = new_zeros(ctx, state->responses * state->stride);
   state->parts = new_array(ctx, folds, sizeof(xtx_part));
   state->lists = new_array(ctx, folds, sizeof(row_list));
@@ -101,9 +101,8 @@ static void add_rows(const context *ctx, void *data, size_t lane, size_t list, s
   }
   if (part->gram) {
     add_gram(ctx, x, part->gram, state->stride);
-    return;
   }
-  for (size_t k = 0; k < x.cols; k++) {
+  for (size_t k = 0; part->rows && k < x.cols; k++) {
     copy(x.data + k * x.stride, state->p, part->rows + (first + k) * state->stride);
   }
 }
@@ -171,7 +170,9 @@ static void build_total(const route *way, size_t count) {
   } else {
     sum_rows(way, &(row_list){NULL, n}, 1, &state->total);
   }
-  mirror_lower(state->ctx, state->total.gram, state->p, state->stride);
+  if (state->total.gram) {
+    mirror_lower(state->ctx, state->total.gram, state->p, state->stride);
+  }
   state->has_total = true;
 }
 
@@ -181,7 +182,7 @@ static void take_from_total(const xtx_state *state, const double *total, size_t 
   state->ctx->kernels->product(count * state->stride, -1, part, NULL, part);
 }
 
-static size_t xtx_load(route *way, const fold *folds, size_t count) {
+size_t xtx_load(route *way, const fold *folds, size_t count) {
   xtx_state *state = way->state;
   size_t used = 0;
   size_t taken = 0;
@@ -219,7 +220,7 @@ static size_t xtx_load(route *way, const fold *folds, size_t count) {
   return taken;
 }
 
-static void xtx_cross(route *way, batch *work) {
+void xtx_cross(route *way, batch *work) {
   const xtx_state *state = way->state;
   const size_t cells = way->from->data->q * state->stride;
   for (size_t k = 0; k < work->count; k++) {
@@ -263,13 +264,18 @@ static void correct_vectors(void *data, size_t first, size_t last, size_t thread
            job->work->problems[(v + count) / job->width].fold == part) {
       count++;
     }
+    for (size_t k = v; job->way->from->spectrum && k < v + count; k++) {
+      state->ctx->kernels->product(state->p, 1, job->way->from->spectrum,
+                                   job->in.data + k * job->in.stride,
+                                   job->out + k * job->in.stride);
+    }
     correct_run(state, &state->parts[part - job->way->folds], part->split->omit.count,
                 operand_part(job->in, v, count), job->out + v * job->in.stride,
                 state->scores + thread * state->stride * VECTOR_RUN);
   }
 }
 
-static void xtx_apply(route *way, const batch *work, size_t width, const double *in, double *out) {
+void xtx_apply(route *way, const batch *work, size_t width, const double *in, double *out) {
   const xtx_state *state = way->state;
   correct_job job = {way, work, width, vectors(in, work->count * width, work->stride), out};
   size_t from_total = 0; /* vectors up to the last one that has no matrix of its own */
@@ -279,11 +285,11 @@ static void xtx_apply(route *way, const batch *work, size_t width, const double 
     from_total = state->parts[part - way->folds].gram ? from_total : (k + 1) * width;
     cost += 12.0 * (double)(state->p * smaller(state->p, part->split->omit.count) * width);
   }
-  multiply(state->ctx, (block){state->total.gram, NULL, state->p, state->p, state->stride},
-           operand_part(job.in, 0, from_total), out, work->stride);
-  if (cost > 0) {
-    run_parallel(state->ctx, job.in.count, cost, correct_vectors, &job);
+  if (state->total.gram) {
+    multiply(state->ctx, (block){state->total.gram, NULL, state->p, state->p, state->stride},
+             operand_part(job.in, 0, from_total), out, work->stride);
   }
+  run_parallel(state->ctx, job.in.count, cost, correct_vectors, &job);
 }
 
 const route_kind xtx_route = {

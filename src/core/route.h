@@ -18,6 +18,8 @@ typedef struct {
   const options *opts;
   column_set x;
   column_set y;
+  const double *spectrum; /* if x is turned to its principal axes: the diagonal of X'X */
+  bool lost_axes;         /* some of those axes are lost in rounding */
 } source;
 
 /* One model to extract: a fold and a variant of y. Matrices have the batch's stride. */
@@ -59,9 +61,12 @@ typedef struct {
 typedef struct {
   double n, p, q, ncomp;
   double splits, variants;
-  double omitted;   /* rows, summed over the splits */
-  bool resampled;   /* some split has counts */
-  bool scaled;      /* factors differ between folds */
+  double omitted;      /* rows, summed over the splits */
+  double most_omitted; /* by one split */
+  bool resampled;      /* some split has counts */
+  bool scaled;         /* factors differ between folds */
+  bool may_turn;       /* no result changes if x's columns are rotated */
+  bool tuned_blas;
   double slow_read; /* cost of reading a cell from memory, in arithmetic operations */
 } shape;
 
@@ -95,13 +100,25 @@ extern const route_kind rows_route;    /* X'(X r), straight from x */
 extern const route_kind columns_route; /* X (X'u), straight from x in one pass */
 extern const route_kind xtx_route;     /* from the p x p cross-product */
 extern const route_kind xxt_route;     /* from the n x n cross-product, or a kernel */
+extern const route_kind axes_route;    /* from x's principal axes, where X'X is diagonal */
+
+/* The source of axes_route: `from` turned to its principal axes. Returns false if there are none.
+ */
+bool turn_to_axes(const source *from, source *turned);
+
+/* Its products are those of xtx_route. */
+void xtx_open(route *way, const split *splits, size_t count, size_t folds, size_t problems);
+size_t xtx_load(route *way, const fold *folds, size_t count);
+void xtx_cross(route *way, batch *work);
+void xtx_apply(route *way, const batch *work, size_t width, const double *in, double *out);
 
 /* What turns a route's plain product into the fold's own: call the first on a
  * vector before apply(), and the second on its product after it. */
 void before_product(const route *way, const problem *task, const double *vector, double *in);
 void after_product(const route *way, const problem *task, const double *in, double *out);
 
-const route_kind *choose_route(const source *from, const split *splits, size_t count);
+const route_kind *choose_route(const source *from, const split *splits, size_t count,
+                               const results *out);
 
 /* Operations that one pass over `cells` cells costs, with `count` vectors in all. */
 double pass_cost(const shape *size, double cells, double count);

@@ -129,21 +129,20 @@ bool response_spent(const source *from, const problem *task, block residual) {
   return true;
 }
 
-double score_terms(const column_set *x, const double *rotation) {
-  double sum = 0;
-  for (size_t j = 0; j < x->view.cols; j++) {
-    const double term = rotation[j] * x->norm[j];
-    sum += term * term;
-  }
-  return sum;
+static double squared_terms(const source *from, const double *rotation, const double *sizes,
+                            double *terms) {
+  const size_t p = from->x.view.cols;
+  from->ctx->kernels->product(p, 1, rotation, sizes, terms);
+  return from->ctx->kernels->dot(p, terms, terms);
 }
 
-bool rank_spent(const column_set *x, const double *rotation, double squares) {
-  const double digit = digit_tolerance * sqrt(x->stats[0].weight);
-  double noise = 0;
-  for (size_t j = 0; j < x->view.cols; j++) {
-    const double term = rotation[j] * (rank_tolerance * x->norm[j] + digit * fabs(x->origin[j]));
-    noise += term * term;
-  }
-  return !(squares > noise);
+double score_terms(const source *from, const double *rotation, double *scratch) {
+  return squared_terms(from, rotation, from->x.norm, scratch);
+}
+
+bool rank_spent(const source *from, const double *rotation, double squares, double *scratch) {
+  const double levels = squared_terms(from, rotation, from->x.origin, scratch);
+  const double noise = rank_tolerance * sqrt(score_terms(from, rotation, scratch)) +
+                       digit_tolerance * sqrt(from->x.stats[0].weight) * sqrt(levels);
+  return !(squares > noise * noise);
 }

@@ -23,10 +23,11 @@ bool covariance_spent(const source *from, const problem *task, block cross);
 /* Whether the weighted y residual (n x q) is nothing but rounding error. */
 bool response_spent(const source *from, const problem *task, block residual);
 
-/* The sum of squares of the terms that make up the scores view * rotation. */
-double score_terms(const column_set *x, const double *rotation);
+/* The sum of squares of the terms that make up the scores view * rotation.
+ * `scratch` holds p values. */
+double score_terms(const source *from, const double *rotation, double *scratch);
 
 /* Whether those scores, whose sum of squares is `squares`, are rounding error. */
-bool rank_spent(const column_set *x, const double *rotation, double squares);
+bool rank_spent(const source *from, const double *rotation, double squares, double *scratch);
 
 #endif

@@ -1,18 +1,17 @@
 #include "sweep.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "products.h"
 #include "threads.h"
 
 enum {
   COLUMN_TILE = 8,
-  WRITES_AHEAD = 24,
   BUFFER_CELLS = 1048576,
   LANE_CELLS = 65536,
   FEWEST_ROWS = 64,
-  ROWS_FOR_EACH_LIST = 192,
+  ROWS_TO_SUM = 192, /* of each list at a time, to repay a pass over its sums */
+  ROWS_TO_SCORE = 24,
   MOST_ROWS = 4096,
   FLUSHES_BETWEEN_CHECKS = 64
 };
@@ -38,56 +37,37 @@ typedef struct {
   row_source from;
   size_t stride;
   size_t capacity;
-  size_t filled;
-  size_t *rows;
-  const double **shifts; /* of each buffered row */
-  double *roots;
+  row_picks picks; /* the rows that wait for the buffer */
   double *common_shifts;
   double *buffer;
   run *runs;
   size_t run_count;
 } sweep;
 
-static inline void gather_tile(const sweep *job, block from, size_t width, size_t place) {
-  for (size_t k = 0; k < job->filled; k++) {
-    const double *row = from.data + job->rows[k];
-    const double *shift = job->shifts[k] + place;
-    const double root = job->roots[k];
-    double values[COLUMN_TILE];
-    /* Each row is written to another page, which no processor would foresee. */
-    __builtin_prefetch(job->buffer + place + smaller(k + WRITES_AHEAD, job->filled) * job->stride,
-                       1);
-    _Pragma("GCC unroll 8") for (size_t j = 0; j < width; j++) {
-      values[j] = (row[j * from.stride] - shift[j]) * root;
-    }
-    memcpy(job->buffer + place + k * job->stride, values, width * sizeof(double));
+static size_t tiles_of(block matrix) { return (matrix.cols + COLUMN_TILE - 1) / COLUMN_TILE; }
+
+/* Those of the tiles `first` to `last` - 1 that lie in a matrix whose own begin at `tile`. */
+static void gather_part(const sweep *job, block matrix, size_t tile, size_t place, size_t first,
+                        size_t last) {
+  const size_t left = (larger(first, tile) - tile) * COLUMN_TILE;
+  const size_t right = smaller(matrix.cols, (larger(last, tile) - tile) * COLUMN_TILE);
+  if (left < right) {
+    job->ctx->kernels->gather(block_cols(matrix, left, right - left), job->picks, place + left,
+                              job->buffer + place + left, job->stride);
   }
 }
-
-static size_t tiles_of(block matrix) { return (matrix.cols + COLUMN_TILE - 1) / COLUMN_TILE; }
 
 static void gather_tiles(void *data, size_t first, size_t last, size_t thread) {
   (void)thread;
   const sweep *job = data;
-  const size_t x_tiles = tiles_of(job->from.x);
-  for (size_t tile = first; tile < last; tile++) {
-    const bool in_x = tile < x_tiles;
-    const block matrix = in_x ? job->from.x : job->from.y;
-    const size_t left = (in_x ? tile : tile - x_tiles) * COLUMN_TILE;
-    const block part = block_cols(matrix, left, smaller(COLUMN_TILE, matrix.cols - left));
-    const size_t place = left + (in_x ? 0 : job->from.x.cols);
-    if (part.cols == COLUMN_TILE) {
-      gather_tile(job, part, COLUMN_TILE, place);
-    } else {
-      gather_tile(job, part, part.cols, place);
-    }
-  }
+  gather_part(job, job->from.x, 0, 0, first, last);
+  gather_part(job, job->from.y, tiles_of(job->from.x), job->from.x.cols, first, last);
 }
 
 static void flush(sweep *job) {
   const size_t width = job->from.x.cols + job->from.y.cols;
   const double work =
-      work_beside_gram(job->ctx, job->from.x.cols, 40.0 * (double)width * (double)job->filled);
+      work_beside_gram(job->ctx, job->from.x.cols, 40.0 * (double)width * (double)job->picks.count);
   run_parallel(job->ctx, tiles_of(job->from.x) + tiles_of(job->from.y), work, gather_tiles, job);
   const double *rows = job->buffer;
   for (size_t k = 0; k < job->run_count; k++) {
@@ -96,23 +76,23 @@ static void flush(sweep *job) {
                (block){rows, NULL, width, part.count, job->stride});
     rows += part.count * job->stride;
   }
-  job->filled = job->run_count = 0;
+  job->picks.count = job->run_count = 0;
   checkpoint(job->ctx);
 }
 
 /* Buffers the list's next rows that lie before `end`, as far as there is room. */
 static size_t take_rows(sweep *job, row_list list, size_t index, size_t next, size_t end) {
   size_t count = 0;
-  for (; next + count < list.count && job->filled < job->capacity; count++) {
+  for (; next + count < list.count && job->picks.count < job->capacity; count++) {
     const size_t row = row_at(list, next + count);
     if (row >= end) {
       break;
     }
-    job->rows[job->filled] = row;
-    job->shifts[job->filled] =
+    job->picks.rows[job->picks.count] = row;
+    job->picks.shifts[job->picks.count] =
         job->from.origins ? job->from.origins + index * (job->from.x.cols + job->from.y.cols)
                           : job->common_shifts;
-    job->roots[job->filled++] = job->from.weights ? sqrt(job->from.weights[row]) : 1;
+    job->picks.factors[job->picks.count++] = job->from.weights ? sqrt(job->from.weights[row]) : 1;
   }
   if (count > 0) {
     job->runs[job->run_count++] = (run){index, next, count};
@@ -129,7 +109,7 @@ static void advance_lanes(void *data, size_t first, size_t last, size_t thread) 
       job.top = smaller(job.bottom, job.top + job.window);
       for (size_t k = 0; k < job.list_count;) {
         job.next[k] += take_rows(&job, job.lists[k], k, job.next[k], job.top);
-        if (job.filled == job.capacity) {
+        if (job.picks.count == job.capacity) {
           flush(&job);
         } else {
           k++;
@@ -163,10 +143,10 @@ static size_t count_entries(const row_list *lists, size_t count) {
 }
 
 static void open_lane(const context *ctx, sweep *job) {
-  job->rows = new_array(ctx, job->capacity, sizeof(size_t));
+  job->picks.rows = new_array(ctx, job->capacity, sizeof(size_t));
   job->runs = new_array(ctx, job->capacity, sizeof(run));
-  job->shifts = new_array(ctx, job->capacity, sizeof(double *));
-  job->roots = new_doubles(ctx, job->capacity);
+  job->picks.shifts = new_array(ctx, job->capacity, sizeof(double *));
+  job->picks.factors = new_doubles(ctx, job->capacity);
   job->buffer = new_doubles(ctx, job->capacity * job->stride);
   job->next = new_array(ctx, job->list_count, sizeof(size_t));
   for (size_t k = 0; k < job->list_count; k++) {
@@ -210,7 +190,8 @@ void sweep_rows(const context *ctx, row_source from, const row_list *lists, size
   common.capacity = smaller(MOST_ROWS, BUFFER_CELLS / common.stride);
   if (lanes > 1) {
     common.capacity =
-        smaller(common.capacity, larger(LANE_CELLS / common.stride, ROWS_FOR_EACH_LIST * count));
+        smaller(common.capacity, larger(LANE_CELLS / common.stride,
+                                        (from.y.cols > 0 ? ROWS_TO_SUM : ROWS_TO_SCORE) * count));
   }
   common.capacity = smaller(entries, larger(FEWEST_ROWS, common.capacity));
   common.window = larger(common.capacity, common.capacity * from.x.rows / entries);

@@ -12,6 +12,7 @@
 #define WIDEST 8
 #define CHAINS ((size_t)4)
 #define LONGEST_SPAN 128
+#define WRITES_AHEAD 24
 
 /* Processors foresee neither many long columns read side by side, nor the next short one. */
 #define LONG_COLUMN 3000
@@ -53,11 +54,6 @@ static const double inverse_factorials[] = {1.0 / 6227020800,
                                             1.0 / 2,
                                             1};
 static const double no_shift[LONGEST_SPAN] = {0};
-
-/* A hint that may point past the data, so its address is not made by pointer arithmetic. */
-static inline __attribute__((always_inline)) void fetch(const double *data, size_t offset) {
-  __builtin_prefetch((const void *)((uintptr_t)data + offset * sizeof(double))); /* NOLINT */
-}
 
 static inline block always_shifted(block a) {
   a.shift = a.shift ? a.shift : no_shift;

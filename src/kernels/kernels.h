@@ -4,6 +4,7 @@
 #define BRISKPLS_KERNELS_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* A column-major block. Column j is read as data[, j] - shift[j]; a NULL shift
  * leaves the values as they are. */
@@ -26,6 +27,14 @@ typedef struct {
 
 enum { RELAY_WIDTH = 4 };
 
+/* Rows to turn into columns: row rows[k], less the values at shifts[k], times factors[k]. */
+typedef struct {
+  size_t *rows;
+  const double **shifts;
+  double *factors;
+  size_t count;
+} row_picks;
+
 /* Weighted sums of (a - center) and of its square. */
 typedef struct {
   double sum;
@@ -44,6 +53,9 @@ typedef struct {
    * columns each. Doing both at once keeps memory busy while cached columns are added back. */
   void (*relay)(block next, const double *u, double *dots, block last, const double *z,
                 double *out);
+  /* Column k of out = pick k of a's rows. a's own shift is not used, and `place` is the number of
+   * its first column in the picks' shifts. */
+  void (*gather)(block a, row_picks picks, size_t place, double *out, size_t out_stride);
   double (*dot)(size_t length, const double *a, const double *b);
   /* out += factor * a */
   void (*add_scaled)(size_t length, double factor, const double *a, double *out);
@@ -86,6 +98,20 @@ static inline operand operand_from(operand z, size_t first) {
 
 static inline operand operand_part(operand z, size_t first, size_t count) {
   return (operand){z.data + first * z.stride, count, z.step, z.stride};
+}
+
+/* A hint may point past the data, so its address is not made by pointer arithmetic. */
+static inline const void *hinted(const double *data, size_t offset) {
+  return (const void *)((uintptr_t)data + offset * sizeof(double)); /* NOLINT */
+}
+
+static inline __attribute__((always_inline)) void fetch(const double *data, size_t offset) {
+  __builtin_prefetch(hinted(data, offset));
+}
+
+/* Into the second cache only: the first would have dropped it again before its use. */
+static inline __attribute__((always_inline)) void fetch_far(const double *data, size_t offset) {
+  __builtin_prefetch(hinted(data, offset), 0, 2);
 }
 
 static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }

@@ -37,6 +37,33 @@ INLINE double NAME(total)(LANES value) {
   return pair[0] + pair[1];
 }
 
+/* out[j] += the total of sum[j][v], for each of a tile's columns. Four share their shuffles. */
+INLINE void NAME(add_totals)(const size_t cols, LANES sum[TILE_A][TILE_B], const size_t v,
+                             double *out) {
+#if TILE_A == 4
+  if (cols == TILE_A) {
+    LANES pairs[2];
+    UNROLLED for (size_t k = 0; k < 2; k++) {
+      const LANES a = sum[2 * k][v];
+      const LANES b = sum[2 * k + 1][v];
+      pairs[k] = (LANES){a[0], b[0], a[2], b[2], a[4], b[4], a[6], b[6]} +
+                 (LANES){a[1], b[1], a[3], b[3], a[5], b[5], a[7], b[7]};
+    }
+    const LANES a = pairs[0];
+    const LANES b = pairs[1];
+    const LANES all = (LANES){a[0], a[1], b[0], b[1], a[4], a[5], b[4], b[5]} +
+                      (LANES){a[2], a[3], b[2], b[3], a[6], a[7], b[6], b[7]};
+    four_lanes totals;
+    memcpy(&totals, out, sizeof totals);
+    totals +=
+        (four_lanes){all[0], all[1], all[2], all[3]} + (four_lanes){all[4], all[5], all[6], all[7]};
+    memcpy(out, &totals, sizeof totals);
+    return;
+  }
+#endif
+  UNROLLED for (size_t j = 0; j < cols; j++) { out[j] += NAME(total)(sum[j][v]); }
+}
+
 /* `height` registers of rows by `count` vectors, over all of a's columns. */
 INLINE void NAME(combine_tile)(const size_t height, const size_t count, block a, operand z,
                                const LANES *mask, double *out, size_t out_stride) {
@@ -136,9 +163,7 @@ INLINE void NAME(cross_tile)(const size_t cols, const size_t count, block a, ope
     NAME(cross_step)(cols, count, a, u, a.rows - WIDTH, &mask, sum);
   }
   UNROLLED for (size_t v = 0; v < count; v++) {
-    UNROLLED for (size_t j = 0; j < cols; j++) {
-      out[j + v * out_stride] += NAME(total)(sum[j][v]);
-    }
+    NAME(add_totals)(cols, sum, v, out + v * out_stride);
   }
 }
 
@@ -185,7 +210,7 @@ static TARGET void NAME(relay)(block next, const double *u, double *dots, block 
     const LANES other = NAME(load)(u + i);
     LANES added = NAME(load)(out + i);
     UNROLLED for (size_t j = 0; j < RELAY_WIDTH; j++) {
-      fetch(next.data, (j + RELAY_WIDTH) * next.stride + i);
+      fetch_far(next.data, (j + RELAY_WIDTH) * next.stride + i);
       sum[j] += (NAME(load)(next.data + j * next.stride + i) - shifts[0][j]) * other;
       added += (NAME(load)(last.data + j * last.stride + i) - shifts[1][j]) * factors[j];
     }
@@ -196,6 +221,36 @@ static TARGET void NAME(relay)(block next, const double *u, double *dots, block 
     UNROLLED for (size_t j = 0; j < RELAY_WIDTH; j++) {
       dots[j] += (next.data[j * next.stride + i] - shifts[0][j]) * u[i];
       out[i] += (last.data[j * last.stride + i] - shifts[1][j]) * factors[j];
+    }
+  }
+}
+
+static TARGET void NAME(gather)(block a, row_picks picks, size_t place, double *out,
+                                size_t out_stride) {
+  size_t left = 0;
+  for (; left + WIDEST <= a.cols; left += WIDEST) {
+    const double *tile = a.data + left * a.stride;
+    for (size_t k = 0; k < picks.count; k++) {
+      const double *row = tile + picks.rows[k];
+      const double *shift = picks.shifts[k] + place + left;
+      const double factor = picks.factors[k];
+      /* Each pick is written to another page, which no processor would foresee. */
+      fetch(out, left + (k + WRITES_AHEAD) * out_stride);
+      /* Between them, neighbouring rows ask for every line of the next tile. */
+      fetch_far(tile, (WIDEST + picks.rows[k] % WIDEST) * a.stride + picks.rows[k]);
+      UNROLLED for (size_t j = 0; j < WIDEST; j += WIDTH) {
+        LANES value = {0};
+        UNROLLED for (size_t lane = 0; lane < WIDTH; lane++) {
+          value[lane] = row[(j + lane) * a.stride];
+        }
+        NAME(store)(out + left + j + k * out_stride, (value - NAME(load)(shift + j)) * factor);
+      }
+    }
+  }
+  for (size_t k = 0; k < picks.count; k++) {
+    for (size_t j = left; j < a.cols; j++) {
+      const double value = a.data[picks.rows[k] + j * a.stride] - picks.shifts[k][place + j];
+      out[j + k * out_stride] = value * picks.factors[k];
     }
   }
 }
@@ -318,6 +373,7 @@ static const kernel_table NAME(table) = {
     .combine = NAME(combine),
     .cross = NAME(cross),
     .relay = NAME(relay),
+    .gather = NAME(gather),
     .dot = NAME(dot),
     .add_scaled = NAME(add_scaled),
     .product = NAME(product),

@@ -13,7 +13,10 @@ reference_scaler <- function(values, weights, center, scale) {
   } else {
     sd * 0 + 1
   }
-  divisor[apply(values, 2, function(column) all(column == column[1]))] <- Inf
+  # Without centring or scaling, a constant column is an intercept, and stays.
+  if (center || !isFALSE(scale)) {
+    divisor[apply(values, 2, function(column) all(column == column[1]))] <- Inf
+  }
   list(center = mean * center, divisor = divisor)
 }
 

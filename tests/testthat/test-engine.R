@@ -74,6 +74,75 @@ test_that("folds in several batches agree with a refit", {
   }
 })
 
+test_that("the shortcut on principal axes agrees with a refit", {
+  withr::local_seed(3)
+  for (case in 1:16) {
+    n <- sample(20:70, 1)
+    data <- simulate(n, c(sample(8:15, 1), n, n + 40)[case %% 3 + 1], sample(c(1, 1, 3), 1), case)
+    data$x[, 2] <- if (case %% 4 == 0) 7 else data$x[, 2]
+    fit <- with_tuning(
+      expect_matches_refit(
+        data,
+        4,
+        sample((seq_len(n) - 1) %/% sample(3, 1)),
+        scale = FALSE,
+        center = runif(1) < 0.7,
+        method = sample(c("auto", "simpls"), 1)
+      ),
+      route = "axes",
+      kernels = sample(.Call(ffi_kernel_names), 1),
+      thread_work = sample(c(1, 1e12), 1),
+      tuned_blas = runif(1) < 0.5
+    )
+    expect_identical(c(fit$route, fit$rerouted), c("axes", "0"))
+  }
+})
+
+test_that("the shortcut gives up the folds whose axes rounding has spoilt", {
+  spread <- function(x, decades) x * rep(10^seq(0, -decades, length.out = ncol(x)), each = nrow(x))
+  cases <- list(
+    list(x = spread(noise(30, 40), 8), ncomp = 24),
+    list(x = spread(noise(40, 12), 8), ncomp = 12),
+    list(x = cbind(noise(30, 4), 1e-9 * noise(30, 40, 3)), ncomp = 6),
+    list(x = cbind(noise(40, 4), 1e-9 * noise(40, 4, 3)), ncomp = 6),
+    list(x = replace(noise(30, 40), 1, 1e9), ncomp = 3)
+  )
+  for (case in cases) {
+    y <- noise(nrow(case$x), 1, 2)
+    on_route <- function(route) {
+      with_tuning(plsreg(case$x, y, case$ncomp, cv = cv_loo(), scale = FALSE), route = route)
+    }
+    fit <- on_route("axes")
+    expect_identical(fit$route, "axes")
+    expect_gt(fit$rerouted, 0)
+    expect_near(out_of_fold(fit, case$ncomp), out_of_fold(on_route("rows"), case$ncomp), 1e-7)
+  }
+})
+
+test_that("the shortcut keeps the stated accuracy on Tecator", {
+  for (rows in list(1:120, 1:70)) {
+    x <- tecator$spectra[rows, ]
+    y <- tecator$fat[rows]
+    fit <- with_tuning(plsreg(x, y, 30, cv = cv_loo(), scale = FALSE), route = "axes")
+    error <- abs(out_of_fold(fit, 30) - reference_cv(x, y, 30, rows, scale = FALSE)) / sd(y)
+    expect_lt(max(error[, , 1:21]), 1e-6)
+    expect_lt(max(error), 1e-5)
+  }
+})
+
+test_that("the shortcut serves permutations and principal components", {
+  data <- simulate(24, 40)
+  results <- lapply(c("axes", "rows"), function(route) {
+    with_tuning(route = route, {
+      fit <- plsreg(data$x, data$y, 3, cv = cv_loo(), scale = FALSE)
+      pcr <- pcreg(data$x, data$y, 3, cv = cv_loo(), scale = FALSE)
+      expect_identical(pcr$route, route)
+      c(withr::with_seed(1, perm_test(fit, 30))$null, out_of_fold(pcr, 3))
+    })
+  })
+  expect_near(results[[1]], results[[2]])
+})
+
 test_that("components have one scale and one sign on every route", {
   data <- simulate(20, 30, 3)
   expected <- reference_pls(data$x, data$y, 5)
