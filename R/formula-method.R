@@ -1,13 +1,15 @@
 # What the formula methods of all fitters share.
 
-# The unevaluated arguments of these names in the calling formula method.
+# The unevaluated arguments of these names in the calling formula method, unless plainly NULL.
 row_arguments <- function(...) {
-  names <- as.list(substitute(list(...)))[-1L]
   frame <- parent.frame()
-  stats::setNames(
-    lapply(names, function(name) eval(call("enquo", name), frame)),
-    as.character(names)
-  )
+  given <- list()
+  for (name in as.vector(substitute(list(...)), "list")[-1L]) {
+    if (!is.null(eval(call("substitute", name), frame))) {
+      given[[as.character(name)]] <- eval(call("enquo", name), frame)
+    }
+  }
+  given
 }
 
 # Their `values`, and the `reserved` columns that they name, which `.` then leaves out.

@@ -110,18 +110,11 @@ learn_blueprint <- function(predictors, rows) {
 }
 
 check_lengths <- function(columns, rows) {
-  wrong <- which(lengths(columns) != rows)
-  wrong <- wrong[vapply(columns[wrong], NROW, 0) != rows]
-  if (length(wrong) > 0L) {
-    stop_input(
-      "Variable ",
-      quoted(names(columns)[wrong[1L]]),
-      " has ",
-      counted(NROW(columns[[wrong[1L]]]), "row"),
-      ", not ",
-      rows,
-      "."
-    )
+  for (k in which(lengths(columns) != rows)) {
+    if (NROW(columns[[k]]) != rows) {
+      has <- counted(NROW(columns[[k]]), "row")
+      stop_input("Variable ", quoted(names(columns)[k]), " has ", has, ", not ", rows, ".")
+    }
   }
 }
 
@@ -144,10 +137,11 @@ encode_variable <- function(column, shape, name, argument) {
 
 # `columns` holds the bare variables in the blueprint's order, `inputs` those of its computed terms.
 encode_columns <- function(blueprint, columns, inputs, rows, argument, env = globalenv()) {
-  for (k in union(
-    blueprint$special,
-    if (argument != "data") which(!.Call(ffi_is_plain, columns))
-  )) {
+  special <- blueprint$special
+  if (argument != "data") {
+    special <- union(special, which(!.Call(ffi_is_plain, columns)))
+  }
+  for (k in special) {
     check_lengths(columns[k], rows)
     shape <- blueprint$shapes[match(k, blueprint$special)][[1L]]
     columns[[k]] <- encode_variable(columns[[k]], shape, blueprint$variables[k], argument)

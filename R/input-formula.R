@@ -91,7 +91,10 @@ evaluate_in <- function(expr, data, env) {
 
 # The data's columns, then the workspace's variables that the formula names.
 add_workspace_variables <- function(columns, names, env) {
-  absent <- names[is.na(match(names, names(columns)))]
+  absent <- if (length(names) > 0L) names[is.na(match(names, names(columns)))]
+  if (length(absent) == 0L) {
+    return(columns)
+  }
   found <- mget(absent, env, inherits = TRUE, ifnotfound = list(NULL))
   found <- found[!vapply(found, function(value) is.null(value) || is.function(value), NA)]
   if (length(found) > 0L) c(columns, found) else columns
@@ -137,11 +140,7 @@ formula_predictors <- function(formula, data, reserved) {
     stop_input("A formula with `.` needs `data`.")
   }
   dot <- which(is.na(match(names(data), c(responses, reserved))))
-  columns <- add_workspace_variables(
-    as.list(data),
-    setdiff(as.character(named), "."),
-    env
-  )
+  columns <- add_workspace_variables(as.list(data), named[named != "."], env)
   bare <- bare_variables(parts, columns, dot)
   if (
     is.symbol(formula[[2L]]) &&

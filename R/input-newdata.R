@@ -1,7 +1,8 @@
 # New rows, matched to the training columns and coded as they were.
 
 check_unambiguous <- function(wanted, offered, argument) {
-  repeated <- intersect(wanted, offered[duplicated(offered)])
+  is_wanted <- match(offered, wanted, 0L) > 0L
+  repeated <- if (anyDuplicated(offered[is_wanted])) intersect(wanted, offered[duplicated(offered)])
   if (length(repeated) > 0L) {
     stop_input(
       "`",

@@ -64,7 +64,11 @@ time_calls <- function(shape) {
   data$packed <- data.frame(y = I(data$y), x = I(data$x))
   data$gappy <- replace(data$x, sample(length(data$x), length(data$x) / 100), NA)
   data$fit <- plsreg(data$x, data$y, data$count, cv = 10)
-  vapply(calls, function(call) signif(1000 * best_seconds(function() eval(call, data)), 3), 0)
+  vapply(
+    calls,
+    function(call) signif(1000 * least_seconds(list(function() eval(call, data))), 3),
+    0
+  )
 }
 
 times <- sapply(shapes, time_calls)

@@ -60,22 +60,25 @@ time_shape <- function(shape, seed) {
     )
   }
   on_route <- function(route) {
-    old <- options(briskpls.tuning = list(route = route))
-    on.exit(options(old))
-    if (fit()$route == route) best_seconds(fit) else NA
+    function() {
+      old <- options(briskpls.tuning = list(route = route))
+      on.exit(options(old))
+      fit()
+    }
   }
-  routes <- vapply(c("rows", "columns", "xtx", "xxt"), on_route, 0)
-  one_pls_fit <- best_seconds(function() {
-    pls::kernelpls.fit(data$x, data$y, shape$ncomp, stripped = TRUE)
-  })
+  calls <- sapply(c("rows", "columns", "xtx", "xxt", "axes"), on_route)
+  serves <- vapply(names(calls), function(route) calls[[route]]()$route == route, NA)
+  routes <- setNames(least_seconds(calls[serves])[names(calls)], names(calls))
+  by_pls <- function() pls::plsr(y ~ x, shape$ncomp, data = data, scale = shape$scale)
   chosen <- fit()
+  fits <- 1 + length(chosen$validation$plan$splits$test_sizes)
   cbind(
     shape,
     route = chosen$route,
     rerouted = chosen$rerouted,
     t(signif(1000 * routes, 3)),
     over_best = round(routes[[chosen$route]] / min(routes, na.rm = TRUE), 2),
-    pls_ms = signif(1000 * one_pls_fit * (1 + length(chosen$validation$plan$splits$test_sizes)), 3)
+    over_pls = signif(least_seconds(list(by_pls)) * fits / routes[[chosen$route]], 3)
   )
 }
 
@@ -83,10 +86,12 @@ set.seed(as.integer(settings[2]))
 shapes <- replicate(as.integer(settings[1]), draw_shape(), simplify = FALSE)
 results <- do.call(rbind, Map(time_shape, shapes, seq_along(shapes)))
 options(width = 160)
-cat("Milliseconds by route. pls_ms is pls's bare fitting routine, once for each split.\n")
+cat("Milliseconds by route.\n")
 print(head(results[order(-results$over_best), ], 15), row.names = FALSE)
 cat("\nChosen over best:\n")
 print(summary(results$over_best))
+cat("\nSpeed over pls::plsr(), timed once and counted once for each split:\n")
+print(summary(results$over_pls))
 if (!is.na(settings[3])) {
   write.csv(results, settings[3], row.names = FALSE)
 }

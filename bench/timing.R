@@ -42,10 +42,14 @@ race <- function(calls, rounds = 7, budget = 12) {
 
 warning_only <- function(error) message("A call failed: ", conditionMessage(error))
 
-# The least time of a few runs, which a busy machine disturbs least.
-best_seconds <- function(call, budget = 0.15) {
-  first <- seconds_of(call)
-  min(first, if (first < 0.5) replicate(min(50, max(2, budget / first)), seconds_of(call)))
+# Each call's least time over a few turns, which a busy machine disturbs least.
+least_seconds <- function(calls, budget = 0.2) {
+  least <- vapply(calls, seconds_of, 0)
+  for (turn in seq_len(min(50, max(3, budget / min(least))))) {
+    is_due <- least * turn < max(1, 4 * min(least))
+    least[is_due] <- pmin(least[is_due], vapply(calls[is_due], seconds_of, 0))
+  }
+  least
 }
 
 # Megabytes of R's heap that a call holds at its peak, beyond its result. The package's C code

@@ -6,6 +6,8 @@
 #include "core/threads.h"
 #include "ffi.h"
 
+enum { COLUMNS_AHEAD = 12 };
+
 typedef struct {
   const kernel_table *kernels;
   const double *values;
@@ -27,6 +29,14 @@ SEXP ffi_all_finite(SEXP x) {
   return Rf_ScalarLogical(isfinite(ctx->kernels->deviate(threads, job.sums, 0, NULL).sum));
 }
 
+/* A wide data frame's columns lie all over memory, so a loop over them asks ahead. */
+static SEXP column_at(SEXP columns, R_xlen_t k, R_xlen_t count) {
+  if (k + COLUMNS_AHEAD < count) {
+    __builtin_prefetch(VECTOR_ELT(columns, k + COLUMNS_AHEAD));
+  }
+  return VECTOR_ELT(columns, k);
+}
+
 /* A stretch of the result and its source: doubles, or else integers. */
 typedef struct {
   const double *doubles;
@@ -35,7 +45,8 @@ typedef struct {
 } piece;
 
 typedef struct {
-  const piece *pieces; /* and one more, whose `first` is the end */
+  const piece *pieces;
+  const piece *end; /* its `first` is the number of cells */
   double *out;
   double missing;
 } bind_job;
@@ -44,6 +55,9 @@ static void bind_range(void *data, size_t first, size_t last, size_t thread) {
   (void)thread;
   const bind_job *job = data;
   for (const piece *part = job->pieces; part->first < last; part++) {
+    if (job->end - part > COLUMNS_AHEAD) {
+      __builtin_prefetch(part[COLUMNS_AHEAD].doubles);
+    }
     const size_t begin = larger(first, part->first);
     const size_t end = smaller(last, part[1].first);
     if (part->doubles && begin < end) {
@@ -67,7 +81,7 @@ SEXP ffi_bind_columns(SEXP columns, SEXP dims) {
   const size_t cols = (size_t)INTEGER(dims)[1];
   size_t cells = 0;
   for (size_t k = 0; k < count; k++) {
-    SEXP column = VECTOR_ELT(columns, (R_xlen_t)k);
+    SEXP column = column_at(columns, (R_xlen_t)k, (R_xlen_t)count);
     pieces[k] = (piece){NULL, NULL, cells};
     if (TYPEOF(column) == REALSXP) {
       pieces[k].doubles = REAL_RO(column);
@@ -85,7 +99,7 @@ SEXP ffi_bind_columns(SEXP columns, SEXP dims) {
     return R_NilValue;
   }
   SEXP result = PROTECT(new_r_matrix(rows, cols));
-  bind_job job = {pieces, REAL(result), NA_REAL};
+  bind_job job = {pieces, pieces + count, REAL(result), NA_REAL};
   run_parallel(ctx, cells, 16.0 * (double)cells, bind_range, &job);
   UNPROTECT(1);
   return result;
@@ -93,13 +107,14 @@ SEXP ffi_bind_columns(SEXP columns, SEXP dims) {
 
 /* For each element of a list: 1 for a plain numeric or logical vector, else 0. */
 SEXP ffi_is_plain(SEXP columns) {
-  SEXP result = PROTECT(Rf_allocVector(LGLSXP, Rf_xlength(columns)));
-  for (R_xlen_t k = 0; k < Rf_xlength(columns); k++) {
-    SEXP column = VECTOR_ELT(columns, k);
+  const R_xlen_t count = Rf_xlength(columns);
+  SEXP result = PROTECT(Rf_allocVector(LGLSXP, count));
+  int *is_plain = LOGICAL(result);
+  for (R_xlen_t k = 0; k < count; k++) {
+    SEXP column = column_at(columns, k, count);
     const int type = TYPEOF(column);
-    LOGICAL(result)
-    [k] = (type == REALSXP || type == INTSXP || type == LGLSXP) && !Rf_isObject(column) &&
-          !Rf_isArray(column);
+    is_plain[k] = (type == REALSXP || type == INTSXP || type == LGLSXP) && !Rf_isObject(column) &&
+                  !Rf_isArray(column);
   }
   UNPROTECT(1);
   return result;
