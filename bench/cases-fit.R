@@ -67,7 +67,7 @@ looped_contender <- function(fitter, row, data, folds) {
 
 # The bare arithmetic of a row that is best done from a cross-product, by BLAS and LAPACK.
 cross_product_floor <- function(row, x) {
-  if (!has_tuned_blas() || !grepl("tall|wide$|^cv10(_scaled)?$|^loo$", row$name)) {
+  if (!has_tuned_blas() || !grepl("tall|wide$|fit_multi|^cv10(_scaled)?$|^loo$", row$name)) {
     return(NULL)
   }
   function() {

@@ -19,11 +19,11 @@ peak_mb <- function() {
 
 rows <- read(1)
 options(matprod = "blas")
-times <- c(
-  dsyrk = measure(function() crossprod(rows$x))$seconds,
-  one_fold = measure(function() summarize_chunk(rows$x, rows$y))$seconds,
-  ten_folds = measure(function() summarize_chunk(rows$x, rows$y, rep(1:10, 5000)))$seconds
-)
+times <- race(list(
+  dsyrk = function() crossprod(rows$x),
+  one_fold = function() summarize_chunk(rows$x, rows$y),
+  ten_folds = function() summarize_chunk(rows$x, rows$y, rep(1:10, 5000))
+))$seconds
 cat("One chunk's arithmetic, in ms:", sprintf("%s %.1f;", names(times), 1000 * times), "\n")
 rm(rows)
 

@@ -7,8 +7,6 @@ source("bench/workloads.R")
 arguments <- commandArgs(trailingOnly = TRUE)
 settings <- replace(c("60", "1", NA), seq_along(arguments), arguments)
 
-log_uniform <- function(least, most) round(exp(runif(1, log(least), log(most))))
-
 draw_shape <- function() {
   repeat {
     shape <- data.frame(

@@ -40,3 +40,5 @@ loo_scaled          500  1000  1    20    -1  TRUE     65
 fold_labels <- function(row) {
   if (row$folds != 0) rep_len(seq_len(if (row$folds < 0) row$n else row$folds), row$n)
 }
+
+log_uniform <- function(least, most) round(exp(runif(1, log(least), log(most))))

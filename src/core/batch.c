@@ -1,5 +1,8 @@
 /* The memory of problems in step. */
+#include "principal.h"
 #include "recurrence.h"
+
+enum { PROBLEMS_PER_THREAD = 48, LEAST_BUDGET = 2097152 };
 
 static bool uses_spans(const source *from) {
   return from->opts->method == METHOD_SIMPLS && from->data->q > 1;
@@ -10,9 +13,29 @@ static size_t own_matrices(const source *from, bool sample_space, bool with_orig
   return 2 + (size_t)(sample_space && with_origins) + (uses_spans(from) ? spans : 0);
 }
 
-size_t problem_vectors(const source *from, bool sample_space, bool with_origins) {
+/* The vectors that one problem holds. */
+static size_t problem_vectors(const source *from, bool sample_space, bool with_origins) {
   return own_matrices(from, sample_space, with_origins) * from->opts->ncomp +
          (sample_space ? 2 : 1) * from->data->q + 2;
+}
+
+size_t batch_capacity(const source *from, const route_kind *kind, bool with_origins,
+                      size_t problems) {
+  const dataset *data = from->data;
+  const size_t size = kind->sample_space ? data->n : data->p;
+  const size_t cells = problem_vectors(from, kind->sample_space, with_origins) * padded(size) +
+                       (data->variants > 1 ? 0 : 2 * data->p + (kind->needs_weights ? data->n : 0));
+  const size_t budget = larger(LEAST_BUDGET, data->n * data->p / 3);
+  /* On principal axes no matrix is shared, so the problems may as well fit each core's cache. */
+  const size_t each = from->spectrum ? PROBLEMS_PER_THREAD / 4 : PROBLEMS_PER_THREAD;
+  size_t most = smaller(budget / cells, (size_t)from->ctx->threads * each);
+  if (from->opts->method == METHOD_PCR) {
+    const size_t searches =
+        4 * budget / (1 + search_vectors(from->opts->ncomp, size) * padded(size));
+    most = smaller(most, larger(1, searches) * data->variants);
+  }
+  const size_t batches = 1 + (problems - 1) / larger(1, most);
+  return from->opts->method == METHOD_DEFLATION ? 1 : 1 + (problems - 1) / larger(1, batches);
 }
 
 static double *carve(double **memory, bool wanted, size_t cells) {

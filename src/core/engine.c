@@ -4,11 +4,8 @@
 
 #include <math.h>
 
-#include "principal.h"
 #include "recurrence.h"
 #include "report.h"
-
-enum { PROBLEMS_PER_THREAD = 48, LEAST_BUDGET = 2097152 };
 
 /* The guard's estimates run 10 to 1000 times above the error seen in predictions.
  * Where x holds no true rows, no route is safer, and the guard only ends the extraction. */
@@ -170,31 +167,11 @@ static void solve_loaded(route *way, size_t folds, batch *work, size_t capacity,
   }
 }
 
-/* As many problems as stay in cache and within a third of x's size, in even batches. */
-static size_t batch_capacity(const source *from, const route_kind *kind, bool with_origins,
-                             size_t problems) {
-  const dataset *data = from->data;
-  const size_t size = kind->sample_space ? data->n : data->p;
-  const size_t cells = problem_vectors(from, kind->sample_space, with_origins) * padded(size) +
-                       (data->variants > 1 ? 0 : 2 * data->p + (kind->needs_weights ? data->n : 0));
-  const size_t budget = larger(LEAST_BUDGET, data->n * data->p / 3);
-  /* On principal axes no matrix is shared, so the problems may as well fit each core's cache. */
-  const size_t each = from->spectrum ? PROBLEMS_PER_THREAD / 4 : PROBLEMS_PER_THREAD;
-  size_t most = smaller(budget / cells, (size_t)from->ctx->threads * each);
-  if (from->opts->method == METHOD_PCR) {
-    const size_t searches =
-        4 * budget / (1 + search_vectors(from->opts->ncomp, size) * padded(size));
-    most = smaller(most, larger(1, searches) * data->variants);
-  }
-  const size_t batches = 1 + (problems - 1) / larger(1, most);
-  return from->opts->method == METHOD_DEFLATION ? 1 : 1 + (problems - 1) / larger(1, batches);
-}
-
 static void solve_splits(const source *from, const route_kind *kind, const split *splits,
                          size_t count, ledger *book) {
   const void *mark = from->ctx->mark();
   const size_t variants = from->data->variants;
-  const bool with_origins = book->out->model || book->out->coefficients;
+  const bool with_origins = keeps_origins(book->out);
   const size_t capacity = batch_capacity(from, kind, with_origins, count * variants);
   const size_t group = larger(1, capacity / larger(1, variants));
   const size_t with_x =

@@ -4,11 +4,14 @@
 
 #include "route.h"
 
-/* The vectors that one problem holds. */
-size_t problem_vectors(const source *from, bool sample_space, bool with_origins);
+/* Whether sample space must keep what rotations and coefficients are later made from. */
+static inline bool keeps_origins(const results *out) { return out->model || out->coefficients; }
 
-/* Room for `capacity` problems. `with_origins` keeps, in sample space, what
- * rotations and coefficients are later made from. */
+/* As many of the `problems` as stay in cache and within a third of x's size, in even batches. */
+size_t batch_capacity(const source *from, const route_kind *kind, bool with_origins,
+                      size_t problems);
+
+/* Room for `capacity` problems. */
 batch new_batch(const source *from, bool sample_space, bool with_origins, size_t capacity);
 
 /* Readies a problem of the batch for a fold and a variant of y. */

@@ -23,10 +23,10 @@ static double axes_cost(const shape *size) {
     return INFINITY;
   }
   const double cells = size->n * size->p;
-  const double turn = cells * ((size->n > size->p ? 3.5 : 1.15) * axes + 100);
-  const double eigen = axes * axes * (6000 + (size->tuned_blas ? 7 : 160) * axes);
+  const double turn = cells * ((size->n > size->p ? 3 : 1) * axes + 100);
+  const double eigen = 1e6 + axes * axes * (9000 + (size->tuned_blas ? 5 : 160) * axes);
   const double whole = size->ncomp * pass_cost(size, cells, 2 * size->variants);
-  const double rows = size->omitted * axes * (200 + 30 * size->ncomp * size->variants);
+  const double rows = size->omitted * axes * (180 + 26 * size->ncomp * size->variants);
   return turn + eigen + whole + rows;
 }
 

@@ -1,32 +1,42 @@
-/* Chooses a route from the shape, the options and the kernels; never from a timing. */
+/* Chooses a route from the shape, the options and the kernels; never from a timing.
+ * The routes' constants are fitted to the times that bench/routes.R records. */
 #include <math.h>
 #include <string.h>
 
-#include "route.h"
+#include "recurrence.h"
 
 static const route_kind *const routes[] = {&rows_route, &columns_route, &xtx_route, &xxt_route,
                                            &axes_route};
 
-static const double cached_cells = 4e6;
-static const double vectors_in_a_pass = 96;
+static const double cached_cells = 5.5e6;
 
 double pass_cost(const shape *size, double cells, double count) {
-  const double read = size->slow_read * fmin(1, fmax(0.25, cells / cached_cells));
-  const double passes = ceil(count / vectors_in_a_pass);
+  const double read = size->slow_read * fmin(1, fmax(0.4, cells / cached_cells));
   /* Reading and arithmetic overlap in part. */
-  return cells * hypot(read * passes, 2.3 * count);
+  return cells * sqrt(read * read + 4.8 * count * count);
 }
 
-/* What does not depend on the route, but on its space: the recurrence's own sums, and the
- * passes that give scores in variable space, or loadings and rotations in sample space. */
-static double total_cost(const route_kind *kind, const shape *size) {
-  const double columns = kind == &axes_route ? fmin(size->n, size->p) : size->p;
-  const double length = kind->sample_space ? size->n : columns;
-  const double sums = size->splits * size->variants * length * size->ncomp *
-                      (12 * size->ncomp + 150 + size->q * (60 + 3 * size->q));
-  const double pass = pass_cost(size, size->n * size->p, size->ncomp);
-  const double scores = size->omitted * columns * (80 + 3 * size->ncomp * size->variants);
-  return kind->cost(size) + sums + (kind->sample_space ? pass : scores);
+double batches_cost(const shape *size, double cells, double width) {
+  return size->batches *
+         pass_cost(size, cells, width * size->splits * size->variants / size->batches);
+}
+
+/* A route's own cost, and what depends only on its space: the recurrence's sums, and the passes
+ * that give scores in variable space, or loadings and rotations in sample space. */
+static double total_cost(const source *from, const route_kind *kind, shape size,
+                         bool with_origins) {
+  const double problems = size.splits * size.variants;
+  size.batches =
+      ceil(problems / (double)batch_capacity(from, kind, with_origins, (size_t)problems));
+  const double columns = kind == &axes_route ? fmin(size.n, size.p) : size.p;
+  const double sums = problems * (kind->sample_space ? size.n : columns) * size.ncomp *
+                      (19 * size.ncomp + 490 + size.q * (30 + 6 * size.q));
+  const double weights = kind->needs_weights ? 35 * size.n * size.splits : 0;
+  const double report =
+      kind->sample_space ? pass_cost(&size, size.n * size.p, size.ncomp) / 2
+                         : size.tested * (30 + columns * (95 + 2.3 * size.ncomp * size.variants)) +
+                               60 * columns * size.splits;
+  return kind->cost(&size) + sums + weights + report;
 }
 
 static shape measure(const source *from, const split *splits, size_t count, const results *out) {
@@ -39,12 +49,13 @@ static shape measure(const source *from, const split *splits, size_t count, cons
                 .variants = (double)data->variants,
                 .scaled = from->opts->scale_x != SCALE_NONE,
                 .tuned_blas = from->ctx->tuned_blas,
-                .slow_read = 5.0 * (double)from->ctx->kernels->width};
+                .slow_read = 8 + 2.0 * (double)from->ctx->kernels->width};
   if (from->opts->method == METHOD_PCR) {
     size.ncomp = 3 * size.ncomp + 30;
   }
   for (size_t s = 0; s < count; s++) {
     size.omitted += (double)splits[s].omit.count;
+    size.tested += (double)splits[s].test.count;
     size.most_omitted = fmax(size.most_omitted, (double)splits[s].omit.count);
     size.resampled = size.resampled || splits[s].counts;
   }
@@ -62,14 +73,16 @@ const route_kind *choose_route(const source *from, const split *splits, size_t c
     return from->data->p <= from->data->n ? &xtx_route : &xxt_route;
   }
   const shape size = measure(from, splits, count, out);
+  const char *wanted = from->opts->route;
   const route_kind *best = &rows_route;
+  double least = INFINITY;
   for (size_t k = 0; k < sizeof routes / sizeof routes[0]; k++) {
-    const double cost = total_cost(routes[k], &size);
-    const char *wanted = from->opts->route;
+    const double cost = total_cost(from, routes[k], size, keeps_origins(out));
     if (wanted && strcmp(wanted, routes[k]->name) == 0 && isfinite(cost)) {
       return routes[k];
     }
-    if (cost < total_cost(best, &size)) {
+    if (cost < least) {
+      least = cost;
       best = routes[k];
     }
   }

@@ -10,13 +10,11 @@ typedef struct {
 } rows_state;
 
 static double rows_cost(const shape *size) {
-  const double problems = size->splits * size->variants;
   const double cells = size->n * size->p;
-  const double weighing = 30 * size->n * problems;
-  return size->ncomp *
-             ((size->p > 4000 ? 2.4 : 1.7) * pass_cost(size, cells, problems) + weighing) +
-         pass_cost(size, cells, problems * size->q) + weighing * size->q +
-         50 * size->p * size->splits;
+  const double weighing = 70 * size->n * size->splits * size->variants;
+  const double product = (size->p > 4000 ? 3.3 : 1.8) * batches_cost(size, cells, 1) + weighing +
+                         26 * size->n * size->batches;
+  return size->ncomp * product + batches_cost(size, cells, size->q) + weighing * size->q;
 }
 
 static void rows_open(route *way, const split *splits, size_t count, size_t folds,

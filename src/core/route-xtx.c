@@ -36,21 +36,20 @@ static double xtx_cost(const shape *size) {
   if (size->p > size->n || size->resampled) {
     return INFINITY;
   }
-  const double problems = size->splits * size->variants;
   const double cells = size->p * size->p;
   const double fold_rows = size->omitted / fmax(1, size->splits - 1);
   const double responses = size->q * size->variants;
-  const double gather = size->p * (1.5 * size->slow_read + 30 + 4 * responses);
-  const double summed_row = gather + 300 + 1.15 * size->p * (size->p + 32);
+  const double gather = size->p * (size->slow_read + 18 + 4 * responses);
+  const double summed_row = gather + 180 + 1.2 * size->p * (size->p + 32);
   if (worth_own_gram(fold_rows, size->p)) {
     const bool partition = size->variants == 1 && size->omitted == size->n;
     const double rows = partition ? size->n : size->n + size->omitted;
     const double product = pass_cost(size, cells * size->splits, size->variants);
-    return rows * summed_row + size->splits * 100 * cells + size->ncomp * product;
+    return rows * summed_row + size->splits * 66 * cells + size->ncomp * product;
   }
-  const double product = pass_cost(size, cells, problems) +
-                         1.5 * pass_cost(size, size->omitted * size->p, size->variants);
-  return size->n * summed_row + size->omitted * 2 * gather + 60 * cells + size->ncomp * product;
+  const double product =
+      batches_cost(size, cells, 1) + 1.1 * pass_cost(size, size->omitted * size->p, size->variants);
+  return size->n * summed_row + size->omitted * 1.6 * gather + 66 * cells + size->ncomp * product;
 }
 
 static size_t part_vectors(const xtx_state *state, size_t omitted) {

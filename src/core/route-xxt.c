@@ -17,11 +17,13 @@ static double xxt_cost(const shape *size) {
     return INFINITY;
   }
   const double builds = size->scaled ? size->splits : 1;
-  const double problems = size->splits * size->variants / builds;
   const double cells = size->n * size->n;
-  const double build = (1.15 * size->n + 30 + 1.5 * size->slow_read) * size->n * size->p;
-  const double start = size->q > 1 ? pass_cost(size, cells, problems * size->q) : 0;
-  return builds * (build + 60 * cells + size->ncomp * pass_cost(size, cells, problems) + start);
+  const double build = (size->n + 14 + 2 * size->slow_read) * size->n * size->p + 100 * cells;
+  shape each = *size; /* what one matrix serves */
+  each.splits /= builds;
+  each.batches = ceil(size->batches / builds);
+  const double start = size->q > 1 ? batches_cost(&each, cells, size->q) : 0;
+  return builds * (build + size->ncomp * batches_cost(&each, cells, 1) + start);
 }
 
 static void xxt_open(route *way, const split *splits, size_t count, size_t folds, size_t problems) {

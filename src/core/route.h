@@ -61,7 +61,9 @@ typedef struct {
 typedef struct {
   double n, p, q, ncomp;
   double splits, variants;
+  double batches;      /* that this route would need */
   double omitted;      /* rows, summed over the splits */
+  double tested;       /* likewise */
   double most_omitted; /* by one split */
   bool resampled;      /* some split has counts */
   bool scaled;         /* factors differ between folds */
@@ -122,5 +124,8 @@ const route_kind *choose_route(const source *from, const split *splits, size_t c
 
 /* Operations that one pass over `cells` cells costs, with `count` vectors in all. */
 double pass_cost(const shape *size, double cells, double count);
+
+/* The same for `width` vectors of every problem, in a pass for each batch. */
+double batches_cost(const shape *size, double cells, double width);
 
 #endif

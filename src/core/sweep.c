@@ -142,6 +142,33 @@ static size_t count_entries(const row_list *lists, size_t count) {
   return entries;
 }
 
+/* The first row before which the lists hold at least `entries` entries. */
+static size_t row_after(const row_list *lists, size_t count, size_t entries, size_t rows) {
+  size_t low = 0;
+  for (size_t high = rows; low < high;) {
+    const size_t middle = (low + high) / 2;
+    size_t before = 0;
+    for (size_t k = 0; k < count; k++) {
+      before += entries_before(lists[k], middle);
+    }
+    if (before < entries) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+static bool any_unfinished(const sweep *jobs, size_t lanes) {
+  for (size_t lane = 0; lane < lanes; lane++) {
+    if (jobs[lane].top < jobs[lane].bottom) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void open_lane(const context *ctx, sweep *job) {
   job->picks.rows = new_array(ctx, job->capacity, sizeof(size_t));
   job->runs = new_array(ctx, job->capacity, sizeof(run));
@@ -202,12 +229,13 @@ void sweep_rows(const context *ctx, row_source from, const row_list *lists, size
   for (size_t lane = 0; lane < lanes; lane++) {
     jobs[lane] = common;
     jobs[lane].lane = lane;
-    jobs[lane].top = from.x.rows * lane / lanes;
-    jobs[lane].bottom = from.x.rows * (lane + 1) / lanes;
+    jobs[lane].top = lane > 0 ? jobs[lane - 1].bottom : 0;
+    jobs[lane].bottom = lane + 1 < lanes
+                            ? row_after(lists, count, entries * (lane + 1) / lanes, from.x.rows)
+                            : from.x.rows;
     open_lane(ctx, &jobs[lane]);
   }
-  /* The last lane is never shorter than another. */
-  while (jobs[lanes - 1].top < from.x.rows) {
+  while (any_unfinished(jobs, lanes)) {
     run_parallel(ctx, lanes, INFINITY, advance_lanes, jobs);
     checkpoint(ctx);
   }

@@ -1,0 +1,89 @@
+# Times each function that has a peer beside it, on random shapes:
+# `Rscript bench/peers.R [shapes] [seed]`. Needs pls and prospectr.
+library(pls, warn.conflicts = FALSE)
+library(briskpls)
+options(briskpls.progress = FALSE, width = 140)
+source("bench/timing.R")
+source("bench/workloads.R")
+arguments <- commandArgs(trailingOnly = TRUE)
+settings <- as.integer(replace(c(20, 1), seq_along(arguments), arguments))
+pdf(NULL)
+
+pairs <- list(
+  fit = alist(plsreg(x, y, count, scale = FALSE), pls::plsr(y ~ x, count)),
+  formula = alist(plsreg(y ~ x, ncomp = count), pls::plsr(y ~ x, count, scale = TRUE)),
+  simpls = alist(
+    plsreg(x, y, count, method = "simpls"),
+    pls::plsr(y ~ x, count, method = "simpls")
+  ),
+  nipals = alist(
+    plsreg(x, y, count, method = "nipals"),
+    pls::plsr(y ~ x, count, method = "oscorespls")
+  ),
+  validated = alist(plsreg(x, y, count, cv = 10), pls::plsr(y ~ x, count, validation = "CV")),
+  msc_in_folds = alist(
+    plsreg(x, y, count, cv = 10, prep = prep_msc()),
+    pls::crossval(
+      do.call(pls::plsr, list(y ~ pls::msc(x), count, data = quote(frame))),
+      10,
+      data = frame
+    )
+  ),
+  pcr = alist(pcreg(x, y, count, scale = FALSE), pls::pcr(y ~ x, count)),
+  predict = alist(predict(ours, x), predict(theirs, x, count)),
+  predict_frame = alist(predict(ours, frame), predict(theirs, frame, count)),
+  coef = alist(coef(ours), coef(theirs, intercept = TRUE)),
+  fitted = alist(fitted(ours), predict(theirs, ncomp = count)),
+  assess = alist(assess(ours, frame), pls::MSEP(theirs, newdata = frame)),
+  summary = alist(capture.output(summary(ours)), capture.output(summary(theirs))),
+  plot = alist(plot(ours, "validation"), plot(theirs, "validation")),
+  jackknife = alist(
+    coef_test(ours),
+    pls::jack.test(pls::plsr(y ~ x, count, validation = "CV", jackknife = TRUE))
+  ),
+  snv = alist(prep_apply(prep_snv(), x), prospectr::standardNormalVariate(x)),
+  msc = alist(prep_apply(prep_msc(), x), pls::msc(x)),
+  savgol = alist(prep_apply(prep_savgol(5, 2, 1), x), prospectr::savitzkyGolay(x, 1, 2, 5)),
+  kennard_stone = alist(
+    split_rows(head(x, 2000), 8),
+    prospectr::kenStone(head(x, 2000), 8, metric = "euclid")
+  )
+)
+
+draw_shape <- function() {
+  repeat {
+    shape <- c(n = log_uniform(20, 1e5), p = log_uniform(6, 5e4), q = sample(c(1, 1, 4), 1))
+    if (shape[["n"]] * shape[["p"]] < 1e6) {
+      return(shape)
+    }
+  }
+}
+
+time_shape <- function(shape) {
+  data <- list2env(simulate_spectra(shape[["n"]], shape[["p"]], shape[["q"]]))
+  data$count <- min(10, shape[["p"]] %/% 2, shape[["n"]] %/% 3)
+  evalq(envir = data, {
+    frame <- data.frame(y = I(y), x = I(x))
+    ours <- plsreg(y ~ x, frame, ncomp = count, cv = 10)
+    theirs <- pls::plsr(y ~ x, count, data = frame, validation = "CV")
+  })
+  vapply(
+    pairs,
+    function(pair) least_seconds(lapply(pair, function(call) function() eval(call, data)), 0.02),
+    c(ours = 0, peer = 0)
+  )
+}
+
+set.seed(settings[2])
+shapes <- replicate(settings[1], draw_shape(), simplify = FALSE)
+seconds <- simplify2array(suppressWarnings(lapply(shapes, time_shape)))
+ratios <- seconds["peer", , ] / seconds["ours", , ]
+worst <- apply(ratios, 1, which.min)
+cat("The peer's time over ours, and our milliseconds where that is least.\n")
+print(data.frame(
+  median = signif(apply(ratios, 1, median), 2),
+  least = signif(apply(ratios, 1, min), 2),
+  slower_on = rowSums(ratios < 1),
+  shape = vapply(shapes[worst], paste, "", collapse = " x "),
+  ms = signif(1000 * seconds[cbind(1, seq_along(worst), worst)], 2)
+))
