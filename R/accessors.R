@@ -83,9 +83,9 @@ unit_weights <- function(components, ncomp = length(components$sizes)) {
   if (!is.null(components$x_weights) || ncomp == 0L) {
     return(first_columns(components$x_weights %||% components$rotations, ncomp))
   }
-  factors <- qr(first_columns(components$rotations, ncomp), tol = 0)
-  signs <- ifelse(diag(qr.R(factors)) < 0, -1, 1)
-  qr.Q(factors) * (components$x_factor > 0) * rep(signs, each = nrow(components$rotations))
+  factors <- orthonormalize(first_columns(components$rotations, ncomp))
+  signs <- ifelse(factors$sizes < 0, -1, 1)
+  factors$basis * (components$x_factor > 0) * rep(signs, each = nrow(components$rotations))
 }
 
 #' @rdname x_scores

@@ -27,18 +27,19 @@ last_digit <- function(values) {
 
 # The even grid that the values would be but for their rounding, or else the values.
 unrounded <- function(values, rounding) {
+  if (length(values) < 20L || is.null(rounding)) {
+    return(values)
+  }
   place <- seq_along(values) - (length(values) + 1) / 2
   grid <- mean(values) + place * sum(place * values) / sum(place^2)
-  is_rounded <- length(values) >= 20L && all(abs(values - grid) <= 0.6 * (rounding %||% 0))
-  if (is_rounded) grid else values
+  if (all(abs(values - grid) <= 0.6 * rounding)) grid else values
 }
 
 # The places after which the axis jumps, as where a range was dropped.
 axis_gaps <- function(values) {
-  steps <- abs(diff(values))
-  which(
-    steps > 5 * pmax(c(steps[-1L], 0), c(0, steps[-length(steps)]), stats::median(steps[steps > 0]))
-  )
+  steps <- abs(values[-1L] - values[-length(values)])
+  jumps <- which(steps > 5 * pmax.int(c(steps[-1L], 0), c(0, steps[-length(steps)])))
+  if (length(jumps) > 0L) jumps[steps[jumps] > 5 * stats::median(steps[steps > 0])] else jumps
 }
 
 check_axis <- function(axis) {

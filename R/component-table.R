@@ -49,7 +49,7 @@ component_table <- function(fit, by_response = FALSE, q2h = "refit", ...) {
   ss <- pick(ss)
   total <- rep(ss[1L, ], each = counts)
   varies <- rep(c(fit$components$y_factor > 0, TRUE)[columns], each = counts)
-  table <- data.frame(
+  table <- new_table(
     ncomp = seq_len(counts) - 1L,
     r2x = if (is.null(fit$components$x_explained)) {
       NA_real_

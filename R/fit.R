@@ -223,7 +223,7 @@ stop_without_rows <- function(what) {
 
 # Stops if a method has no meaning for this kind of model.
 refuse_models <- function(fit, what, models) {
-  if (fit$spec$model %in% models) {
+  if (any(fit$spec$model == models)) {
     reasons <- c(
       kernel = "which is not linear in the predictors",
       mixed = "whose rows are not independent",

@@ -4,6 +4,8 @@ affine <- function(x, center, slopes, intercepts = NULL) {
   .Call(ffi_affine, x, center, slopes, intercepts)
 }
 
+orthonormalize <- function(x) .Call(ffi_orthonormalize, x)
+
 first_columns <- function(values, count) {
   if (ncol(values) == count) values else values[, seq_len(count), drop = FALSE]
 }
@@ -37,6 +39,12 @@ square_root <- function(squares) {
   root <- suppressWarnings(chol(squares * outer(inverse, inverse), pivot = TRUE, tol = 1e-15))
   rank <- attr(root, "rank")
   root[seq_len(rank), order(attr(root, "pivot")), drop = FALSE] * rep(sizes, each = rank)
+}
+
+# A data frame of columns that need no conversion; data.frame() takes thirty times as long.
+new_table <- function(...) {
+  columns <- list(...)
+  list2DF(lapply(columns, rep_len, max(lengths(columns))))
 }
 
 index_chunks <- function(count, size) split(seq_len(count), (seq_len(count) - 1L) %/% size)

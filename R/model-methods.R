@@ -28,7 +28,8 @@ coef.briskpls <- function(object, ncomp = NULL, standardized = FALSE, ...) {
 
 coefficient_matrix <- function(fit, ncomp) {
   slopes <- slopes_at(fit$components, ncomp)
-  rbind(fit$components$y_center - colSums(slopes * fit$components$x_center), slopes)
+  levels <- .colSums(slopes * fit$components$x_center, dim(slopes)[1L], dim(slopes)[2L])
+  rbind(fit$components$y_center - levels, slopes)
 }
 
 predictor_names <- function(fit) fit$predictors %||% paste0("x", seq_len(fit$blueprint$width))

@@ -44,9 +44,9 @@ opls_components <- function(components, ncomp) {
   mix <- crossprod(first_columns(components$x_loadings, ncomp), weights)
   sizes <- numeric()
   if (ncomp > 0L) {
-    factors <- qr(mix[, turn, drop = FALSE], tol = 0)
-    sizes <- diag(qr.R(factors))[order(turn)]
-    mix <- qr.Q(factors)[, order(turn), drop = FALSE] * rep(sign(sizes), each = ncomp)
+    factors <- orthonormalize(mix[, turn, drop = FALSE])
+    sizes <- factors$sizes[order(turn)]
+    mix <- factors$basis[, order(turn), drop = FALSE] * rep(sign(sizes), each = ncomp)
   }
   for (name in intersect(c("rotations", "x_loadings", "scores", "y_loadings"), names(components))) {
     components[[name]] <- first_columns(components[[name]], ncomp) %*% mix

@@ -24,7 +24,7 @@ step_methods <- function(kind) {
 # `gaps` says what the step does with a missing cell: "refuse", "pass" or "fill".
 new_step <- function(kind, label, ..., learns = FALSE, gaps = "refuse", axis = NULL) {
   step <- list(kind = kind, label = label, learns = learns, gaps = gaps, axis = check_axis(axis))
-  structure(c(step, list(...)), class = "briskpls_step")
+  `class<-`(c(step, list(...)), "briskpls_step")
 }
 
 is_step <- function(value) inherits(value, "briskpls_step")
@@ -49,6 +49,9 @@ as_steps <- function(steps, name = "prep") {
 
 # The columns of x that steps work on: the spectra, where other predictors stand beside them.
 spectral_columns <- function(blueprint) {
+  if (is.null(blueprint$names)) {
+    return(seq_len(blueprint$width))
+  }
   kinds <- blueprint$kinds
   blocks <- unique(kinds[kinds > 0L])
   if (length(blocks) > 1L) {
@@ -89,8 +92,11 @@ given_axis <- function(step, columns, target) {
 new_chain <- function(steps, blueprint) {
   target <- columns <- spectral_columns(blueprint)
   axis <- axis_from_names(blueprint$names[columns])
-  for (step in Filter(function(step) length(step$axis) == length(target), rev(steps))) {
-    axis <- given_axis(step, columns, target)
+  for (step in steps) {
+    if (length(step$axis) == length(target)) {
+      axis <- given_axis(step, columns, target)
+      break
+    }
   }
   for (k in seq_along(steps)) {
     step <- steps[[k]]

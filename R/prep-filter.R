@@ -70,7 +70,7 @@ prep_baseline <- function(lambda = 1e5, asymmetry = 0.01, iterations = 10, ...) 
 
 prepare_savgol <- function(step, axis) {
   ends <- c(axis_gaps(axis$values), length(axis$values))
-  widths <- diff(c(0L, ends))
+  widths <- ends - c(0L, ends[-length(ends)])
   if (step$window > min(widths)) {
     stop_input(
       sprintf(
@@ -82,13 +82,14 @@ prepare_savgol <- function(step, axis) {
     )
   }
   stretch <- rep(seq_along(ends), widths)
-  positions <- unlist(
-    lapply(split(axis$values, stretch), unrounded, axis$rounding),
-    use.names = FALSE
-  )
+  positions <- axis$values
+  for (k in seq_along(ends)) {
+    own <- ends[k] - widths[k] + seq_len(widths[k])
+    positions[own] <- unrounded(positions[own], axis$rounding)
+  }
   centred <- seq_along(stretch) - 1L - step$window %/% 2L
-  step$starts <- pmin(pmax(centred, (ends - widths)[stretch]), ends[stretch] - step$window)
-  distinct <- cumsum(c(1L, diff(positions) != 0))
+  step$starts <- pmin.int(pmax.int(centred, (ends - widths)[stretch]), ends[stretch] - step$window)
+  distinct <- cumsum(c(1L, positions[-1L] != positions[-length(positions)]))
   if (min(distinct[step$starts + step$window] - distinct[step$starts + 1L]) < max(1L, step$order)) {
     stop_input(
       "The axis repeats a value too often for `window`.",

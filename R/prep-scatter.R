@@ -108,17 +108,14 @@ scatter_step <- function(label, order, reference, interferents, axis) {
 # Sets `basis` to orthonormal polynomials in the axis.
 prepare_trend <- function(step, axis) {
   values <- axis$values
-  needed <- step$order + 2L + NCOL(step$interferents) * !is.null(step$interferents)
-  if (length(unique(values)) < needed) {
-    stop_input(sprintf(
-      "%s needs at least %d columns, not %d.",
-      step$label,
-      needed,
-      length(unique(values))
-    ))
+  needed <- step$order + 2L + max(0L, dim(step$interferents)[2L])
+  distinct <- 1L + sum(values[-1L] != values[-length(values)])
+  if (distinct < needed) {
+    stop_input(sprintf("%s needs at least %d columns, not %d.", step$label, needed, distinct))
   }
-  position <- (values - mean(range(values))) / diff(range(values)) * 2
-  step$basis <- qr.Q(qr(outer(position, 0:step$order, `^`), tol = 0))
+  position <- (values - min(values)) / (max(values) - min(values)) * 2 - 1
+  powers <- vapply(0:step$order, function(power) position^power, position)
+  step$basis <- orthonormalize(powers)$basis
   step
 }
 
@@ -156,7 +153,7 @@ apply_detrend <- function(step, x, origin) {
 
 prepare_scatter <- function(step, axis) {
   for (name in c("reference", "interferents")) {
-    given <- if (name == "reference") length(step[[name]]) else NROW(step[[name]])
+    given <- if (name == "reference") length(step[[name]]) else dim(step[[name]])[1L]
     if (!is.null(step[[name]]) && given != length(axis$values)) {
       stop_input(sprintf(
         "`%s` has %d values, but the spectra have %d.",
@@ -174,18 +171,17 @@ prepare_scatter <- function(step, axis) {
 # The last vector of `basis` is the part of the reference that the trend lacks, and
 # `reference_amount` is the reference's own amount of it.
 with_reference <- function(step, reference) {
-  factors <- qr(cbind(step$trend, reference), tol = 1e-12)
-  terms <- ncol(step$trend) + 1L
-  if (factors$rank < terms) {
+  factors <- orthonormalize(cbind(step$trend, reference))
+  if (!all(abs(factors$sizes) > 1e-12 * factors$lengths)) {
     stop_input(
       step$label,
       " cannot tell the reference spectrum from the trend and interferents that it removes.",
       hint = "Do not centre the columns first; or give `reference`."
     )
   }
-  step$basis <- qr.Q(factors)
+  step$basis <- factors$basis
   step$reference <- reference
-  step$reference_amount <- factors$qr[terms, terms]
+  step$reference_amount <- factors$sizes[length(factors$sizes)]
   step
 }
 

@@ -54,7 +54,15 @@
 #' @export
 prep_fit <- function(steps, x, ...) {
   check_dots(...)
-  learn_alone(steps, x)$learnt
+  result <- learn_alone(steps, x)
+  learnt <- list(
+    format = model_format,
+    chain = result$chain,
+    blueprint = result$raw$blueprint,
+    n = nrow(result$x),
+    examples = example_rows(result$raw$x)
+  )
+  structure(learnt, class = "briskpls_prep")
 }
 
 #' @rdname prep_fit
@@ -62,9 +70,10 @@ prep_fit <- function(steps, x, ...) {
 prep_apply <- function(steps, x, ...) {
   check_dots(...)
   result <- learn_alone(steps, x)
-  labelled_spectra(result$x, result$learnt, x)
+  labelled_spectra(result$x, result$chain, result$raw$blueprint, x)
 }
 
+# The treated `x`, the learnt `chain`, and the `raw` x with its blueprint.
 learn_alone <- function(steps, x) {
   steps <- as_steps(steps, "steps")
   raw <- encode_training(as_predictors(if (is.atomic(x) && is.null(dim(x))) rbind(x) else x), NULL)
@@ -73,21 +82,13 @@ learn_alone <- function(steps, x) {
   }
   chain <- new_chain(steps, raw$blueprint)
   check_chain_gaps(chain, raw$x, NULL, TRUE)
-  result <- run_steps(chain, raw$x, seq_along(steps), learn = TRUE)
-  learnt <- list(
-    format = model_format,
-    chain = result$chain,
-    blueprint = raw$blueprint,
-    n = nrow(raw$x),
-    examples = example_rows(raw$x)
-  )
-  list(x = result$x, learnt = structure(learnt, class = "briskpls_prep"))
+  c(run_steps(chain, raw$x, seq_along(steps), learn = TRUE), list(raw = raw))
 }
 
 example_rows <- function(x) x[unique(round(seq(1, nrow(x), length.out = 30L))), , drop = FALSE]
 
-labelled_spectra <- function(x, learnt, given) {
-  labels <- list(given_row_names(given), chain_names(learnt$chain, learnt$blueprint))
+labelled_spectra <- function(x, chain, blueprint, given) {
+  labels <- list(given_row_names(given), chain_names(chain, blueprint))
   attributes(x) <- list(dim = dim(x), dimnames = if (!all(lengths(labels) == 0L)) labels)
   x
 }
@@ -101,7 +102,8 @@ predict.briskpls_prep <- function(object, newdata, ...) {
   }
   labelled_spectra(
     replay_chain(object$chain, encode_new(object$blueprint, newdata)),
-    object,
+    object$chain,
+    object$blueprint,
     newdata
   )
 }

@@ -45,11 +45,11 @@ print.briskpls_summary <- function(x, digits = 4, ...) {
 
 response_summary <- function(fit) {
   table <- component_table(fit, by_response = TRUE)
-  kept <- table[table$ncomp == fit$ncomp, ]
+  kept <- lapply(table, `[`, table$ncomp == fit$ncomp)
   errors <- if (!is.null(fit$data)) {
     error_table(fit$data$y, training_predictions(fit, fit$ncomp, "fit"), fit$data$weights)
   }
-  data.frame(
+  new_table(
     response = fit$responses,
     n = fit$n,
     ncomp = fit$ncomp,

@@ -64,6 +64,7 @@ SEXP ffi_all_finite(SEXP x);
 SEXP ffi_bind_columns(SEXP columns, SEXP dims);
 SEXP ffi_is_plain(SEXP columns);
 SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts);
+SEXP ffi_orthonormalize(SEXP x);
 SEXP ffi_weighted_quantile(SEXP values, SEXP weights, SEXP share);
 
 SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits);

@@ -36,6 +36,22 @@ void lapack_shortest_solution(const context *ctx, double *a, size_t rows, size_t
   F77_CALL(dgels)("T", &m, &n, &sides, a, &m, values, &m, work, &room, &info FCONE);
 }
 
+void lapack_orthonormalize(const context *ctx, double *a, size_t rows, size_t cols, double *sizes,
+                           double *lengths) {
+  const int m = (int)rows;
+  const int n = (int)cols;
+  const int step = 1;
+  double *scales = new_doubles(ctx, 2 * cols);
+  int info = 0;
+  F77_CALL(dgeqr2)(&m, &n, a, &m, scales, scales + cols, &info);
+  for (size_t k = 0; k < cols; k++) {
+    const int above = (int)k + 1;
+    sizes[k] = a[k * (rows + 1)];
+    lengths[k] = F77_CALL(dnrm2)(&above, a + k * rows, &step);
+  }
+  F77_CALL(dorg2r)(&m, &n, &n, a, &m, scales, scales + cols, &info);
+}
+
 bool lapack_solve_banded(double *bands, size_t size, size_t band_count, double *values) {
   const int n = (int)size;
   const int lda = (int)band_count;

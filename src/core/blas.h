@@ -15,6 +15,11 @@ void blas_add_gram(block a, double *gram, size_t gram_stride);
 void lapack_shortest_solution(const context *ctx, double *a, size_t rows, size_t cols,
                               double *values);
 
+/* Replaces the columns of `a`, no more than its rows, by Q of its QR factors. `sizes` gets R's
+ * diagonal, and `lengths` the columns' lengths as given. */
+void lapack_orthonormalize(const context *ctx, double *a, size_t rows, size_t cols, double *sizes,
+                           double *lengths);
+
 /* Solves a symmetric system, given by its lower bands, in place. Returns false unless it is
  * positive definite. */
 bool lapack_solve_banded(double *bands, size_t size, size_t band_count, double *values);

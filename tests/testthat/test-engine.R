@@ -306,3 +306,18 @@ test_that("a forked child fits after its parent has used threads", {
   job <- parallel::mcparallel(coef(plsreg(data$x, data$y)))
   expect_near(parallel::mccollect(job, wait = FALSE, timeout = 120)[[1]], expected)
 })
+
+test_that("forward folds, whose rows lie unevenly, are shared out among threads without loss", {
+  withr::local_options(briskpls.threads = 2)
+  data <- simulate(3000, 9)
+  on_route <- function(route) {
+    with_tuning(plsreg(data$x, data$y, 3, cv = cv_forward(5)), route = route, thread_work = 1)
+  }
+  block <- rep(1:5, each = 600)
+  expected <- unlist(lapply(2:5, function(k) {
+    reference_pls(data$x[block < k, ], data$y[block < k], 3)$predict(data$x[block == k, ])
+  }))
+  for (route in routes_for(data$x)) {
+    expect_near(fitted(on_route(route), type = "cv")[block > 1], expected)
+  }
+})
