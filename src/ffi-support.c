@@ -68,7 +68,7 @@ const context *open_session(session *call, SEXP progress) {
                         .host = call,
                         .kernels = kernels_named(tuning("kernels")),
                         .threads = allowed_threads(wanted_threads()),
-                        .thread_work = tuning_or("thread_work", 5e5),
+                        .thread_work = tuning_or("thread_work", 1e6),
                         .tuned_blas = tuning_or("tuned_blas", tuned_blas) != 0};
   call->progress = progress;
   call->last_report = time(NULL);

@@ -27,7 +27,7 @@ size_t batch_capacity(const source *from, const route_kind *kind, bool with_orig
                        (data->variants > 1 ? 0 : 2 * data->p + (kind->needs_weights ? data->n : 0));
   const size_t budget = larger(LEAST_BUDGET, data->n * data->p / 3);
   /* On principal axes no matrix is shared, so the problems may as well fit each core's cache. */
-  const size_t each = from->spectrum ? PROBLEMS_PER_THREAD / 4 : PROBLEMS_PER_THREAD;
+  const size_t each = from->spectrum ? PROBLEMS_PER_THREAD / 8 : PROBLEMS_PER_THREAD;
   size_t most = smaller(budget / cells, (size_t)from->ctx->threads * each);
   if (from->opts->method == METHOD_PCR) {
     const size_t searches =

@@ -67,12 +67,12 @@ static void weigh_rows(const source *from, fold *part) {
   const row_list omit = part->split->omit;
   if (part->weights) {
     training_weights(data, part->split, part->weights);
-    part->weight = 0;
-    part->rows = 0;
+    part->weight = from->ctx->kernels->deviate(data->n, part->weights, 0, NULL).sum;
+    size_t rows = 0;
     for (size_t i = 0; i < data->n; i++) {
-      part->weight += part->weights[i];
-      part->rows += part->weights[i] > 0;
+      rows += part->weights[i] > 0;
     }
+    part->rows = rows;
     return;
   }
   part->weight = from->y.stats[0].weight;
@@ -178,12 +178,11 @@ static void solve_splits(const source *from, const route_kind *kind, const split
       learns_x(from, kind, book->out, 1) ? group : learns_x(from, kind, book->out, splits->index);
   fold *folds = new_folds(from, kind, group, with_x);
   batch work = new_batch(from, kind->sample_space, with_origins, capacity);
-  route way = {kind,
-               from,
-               folds,
-               holds_true_rows(from->data) ? reroute_loss : stop_loss,
-               book->is_last_resort,
-               NULL};
+  route way = {.kind = kind,
+               .from = from,
+               .folds = folds,
+               .loss_limit = holds_true_rows(from->data) ? reroute_loss : stop_loss,
+               .is_last_resort = book->is_last_resort};
   kind->open(&way, splits, count, group, capacity);
   for (size_t first = 0; first < count; first += group) {
     const size_t ready = smaller(group, count - first);

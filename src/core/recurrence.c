@@ -36,6 +36,7 @@ typedef struct {
   double *in;
   double *out;
   double *scratch;
+  size_t thread;
 } step;
 
 static block leading(const step *at, const double *matrix, size_t count) {
@@ -307,6 +308,17 @@ static void accept(const step *at) {
   task->state = ++task->count < task->limit ? RUNNING : FINISHED;
 }
 
+/* Keeps one problem in its core's cache from the first component to the last. */
+static void finish_singly(const step *at) {
+  while (at->task->state == RUNNING) {
+    propose(at);
+    if (at->task->state == RUNNING) {
+      at->way->kind->apply_one(at->way, at->task, at->in, at->out, at->thread);
+      accept(at);
+    }
+  }
+}
+
 typedef void action(const step *at);
 
 typedef struct {
@@ -333,7 +345,8 @@ static void step_range(void *data, size_t first, size_t last, size_t thread) {
                      work->cross_image + k * q * work->stride,
                      work->in + k * work->stride,
                      work->out + k * work->stride,
-                     work->scratch + thread * work->scratch_cells};
+                     work->scratch + thread * work->scratch_cells,
+                     thread};
     for (action *const *act = job->actions; *act && at.task->state == RUNNING; act++) {
       (*act)(&at);
     }
@@ -344,10 +357,11 @@ static void step_range(void *data, size_t first, size_t last, size_t thread) {
 static void for_running(const route *way, const batch *work, action *const *actions) {
   const double q = (double)way->from->data->q;
   const double vectors_read = 40 + 2 * (double)way->from->opts->ncomp + q * (q + 8);
+  const double rounds = actions[0] == finish_singly ? (double)way->from->opts->ncomp : 1;
   step_job job = {way, work, actions};
   run_parallel(way->from->ctx, work->count,
-               4 * (double)work->count * (double)(work->size + 64) * vectors_read, step_range,
-               &job);
+               4 * rounds * (double)work->count * (double)(work->size + 16) * vectors_read,
+               step_range, &job);
 }
 
 /* How many problems run, and whether the product of any one's residual is stale. */
@@ -400,6 +414,9 @@ void extract_components(route *way, batch *work) {
     return;
   }
   for_running(way, work, (action *const[]){start, NULL});
+  if (way->goes_singly) {
+    for_running(way, work, (action *const[]){finish_singly, NULL});
+  }
   for (; survey(work, &stale) > 0; stale = false) {
     if (way->kind->sample_space && stale) {
       for_running(way, work, (action *const[]){before_refresh, NULL});

@@ -24,7 +24,7 @@ static double axes_cost(const shape *size) {
   }
   const double cells = size->n * size->p;
   const double turn = cells * ((size->n > size->p ? 3 : 1) * axes + 100);
-  const double eigen = 1e6 + axes * axes * (9000 + (size->tuned_blas ? 5 : 160) * axes);
+  const double eigen = 1e6 + axes * axes * (8300 + (size->tuned_blas ? 4 : 160) * axes);
   const double whole = size->ncomp * pass_cost(size, cells, 2 * size->variants);
   const double rows = size->omitted * axes * (180 + 26 * size->ncomp * size->variants);
   return turn + eigen + whole + rows;
@@ -113,4 +113,5 @@ const route_kind axes_route = {
     .load = xtx_load,
     .cross = xtx_cross,
     .apply = xtx_apply,
+    .apply_one = xtx_apply_one,
 };

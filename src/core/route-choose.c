@@ -8,10 +8,10 @@
 static const route_kind *const routes[] = {&rows_route, &columns_route, &xtx_route, &xxt_route,
                                            &axes_route};
 
-static const double cached_cells = 5.5e6;
+static const double cached_cells = 4.3e6;
 
 double pass_cost(const shape *size, double cells, double count) {
-  const double read = size->slow_read * fmin(1, fmax(0.4, cells / cached_cells));
+  const double read = size->slow_read * fmin(1, fmax(0.33, cells / cached_cells));
   /* Reading and arithmetic overlap in part. */
   return cells * sqrt(read * read + 4.8 * count * count);
 }
@@ -30,11 +30,11 @@ static double total_cost(const source *from, const route_kind *kind, shape size,
       ceil(problems / (double)batch_capacity(from, kind, with_origins, (size_t)problems));
   const double columns = kind == &axes_route ? fmin(size.n, size.p) : size.p;
   const double sums = problems * (kind->sample_space ? size.n : columns) * size.ncomp *
-                      (19 * size.ncomp + 490 + size.q * (30 + 6 * size.q));
-  const double weights = kind->needs_weights ? 35 * size.n * size.splits : 0;
+                      (13 * size.ncomp + 400 + size.q * (33 + 5.5 * size.q));
+  const double weights = kind->needs_weights ? 60 * size.n * size.splits : 0;
   const double report =
-      kind->sample_space ? pass_cost(&size, size.n * size.p, size.ncomp) / 2
-                         : size.tested * (30 + columns * (95 + 2.3 * size.ncomp * size.variants)) +
+      kind->sample_space ? 1.7 * pass_cost(&size, size.n * size.p, size.ncomp)
+                         : size.tested * (30 + columns * (80 + 2.1 * size.ncomp * size.variants)) +
                                60 * columns * size.splits;
   return kind->cost(&size) + sums + weights + report;
 }
@@ -49,7 +49,7 @@ static shape measure(const source *from, const split *splits, size_t count, cons
                 .variants = (double)data->variants,
                 .scaled = from->opts->scale_x != SCALE_NONE,
                 .tuned_blas = from->ctx->tuned_blas,
-                .slow_read = 8 + 2.0 * (double)from->ctx->kernels->width};
+                .slow_read = 6 + 2.0 * (double)from->ctx->kernels->width};
   if (from->opts->method == METHOD_PCR) {
     size.ncomp = 3 * size.ncomp + 30;
   }

@@ -11,9 +11,11 @@ typedef struct {
 
 static double rows_cost(const shape *size) {
   const double cells = size->n * size->p;
-  const double weighing = 70 * size->n * size->splits * size->variants;
-  const double product = (size->p > 4000 ? 3.3 : 1.8) * batches_cost(size, cells, 1) + weighing +
-                         26 * size->n * size->batches;
+  /* The longer the rows, the fewer of them are still in cache for the second product. */
+  const double reads = 1.35 + 2.4 * size->p / (size->p + 4900);
+  const double weighing = 80 * size->n * size->splits * size->variants;
+  const double product =
+      reads * batches_cost(size, cells, 1) + weighing + 26 * size->n * size->batches;
   return size->ncomp * product + batches_cost(size, cells, size->q) + weighing * size->q;
 }
 

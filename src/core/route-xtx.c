@@ -8,7 +8,7 @@
 #include "sweep.h"
 #include "threads.h"
 
-enum { VECTOR_RUN = 48 };
+enum { VECTOR_RUN = 48, SMALL_GRAM = 64 };
 
 typedef struct {
   double *cross; /* p x y's columns */
@@ -21,7 +21,7 @@ typedef struct {
   size_t p;
   size_t stride;
   size_t responses; /* y's columns, over all variants */
-  xtx_part total;
+  xtx_part total;   /* without a matrix on principal axes, where it is the source's spectrum */
   bool has_total;
   xtx_part *parts;
   row_list *lists;
@@ -39,17 +39,17 @@ static double xtx_cost(const shape *size) {
   const double cells = size->p * size->p;
   const double fold_rows = size->omitted / fmax(1, size->splits - 1);
   const double responses = size->q * size->variants;
-  const double gather = size->p * (size->slow_read + 18 + 4 * responses);
-  const double summed_row = gather + 180 + 1.2 * size->p * (size->p + 32);
+  const double gather = size->p * (size->slow_read + 4 * responses);
+  const double summed_row = gather + 180 + 0.95 * size->p * (size->p + 32);
   if (worth_own_gram(fold_rows, size->p)) {
     const bool partition = size->variants == 1 && size->omitted == size->n;
     const double rows = partition ? size->n : size->n + size->omitted;
     const double product = pass_cost(size, cells * size->splits, size->variants);
-    return rows * summed_row + size->splits * 66 * cells + size->ncomp * product;
+    return rows * summed_row + size->splits * 100 * cells + size->ncomp * product;
   }
   const double product =
-      batches_cost(size, cells, 1) + 1.1 * pass_cost(size, size->omitted * size->p, size->variants);
-  return size->n * summed_row + size->omitted * 1.6 * gather + 66 * cells + size->ncomp * product;
+      batches_cost(size, cells, 1) + 1.3 * pass_cost(size, size->omitted * size->p, size->variants);
+  return size->n * summed_row + size->omitted * 2.3 * gather + 80 * cells + size->ncomp * product;
 }
 
 static size_t part_vectors(const xtx_state *state, size_t omitted) {
@@ -78,6 +78,7 @@ void xtx_open(route *way, const split *splits, size_t count, size_t folds, size_
   state->lists = new_array(ctx, folds, sizeof(row_list));
   state->scores = all ? new_doubles(ctx, (size_t)ctx->threads * state->stride * VECTOR_RUN) : NULL;
   way->state = state;
+  way->goes_singly = way->from->spectrum || state->p <= SMALL_GRAM;
 }
 
 typedef struct {
@@ -237,8 +238,12 @@ typedef struct {
   double *out;
 } correct_job;
 
+static block total_gram(const xtx_state *state) {
+  return (block){state->total.gram, NULL, state->p, state->p, state->stride};
+}
+
 static void correct_run(const xtx_state *state, const xtx_part *part, size_t omitted, operand in,
-                        double *out, double *scores) {
+                        double *out, size_t thread) {
   const kernel_table *kernels = state->ctx->kernels;
   if (part->gram) {
     clear(out, in.count * in.stride);
@@ -246,6 +251,7 @@ static void correct_run(const xtx_state *state, const xtx_part *part, size_t omi
                      in.stride);
   } else if (part->rows) {
     const block rows = {part->rows, NULL, state->p, omitted, state->stride};
+    double *scores = state->scores + thread * state->stride * VECTOR_RUN;
     clear(scores, omitted * in.count);
     kernels->cross(rows, in, scores, omitted);
     kernels->product(omitted * in.count, -1, scores, NULL, scores);
@@ -263,14 +269,8 @@ static void correct_vectors(void *data, size_t first, size_t last, size_t thread
            job->work->problems[(v + count) / job->width].fold == part) {
       count++;
     }
-    for (size_t k = v; job->way->from->spectrum && k < v + count; k++) {
-      state->ctx->kernels->product(state->p, 1, job->way->from->spectrum,
-                                   job->in.data + k * job->in.stride,
-                                   job->out + k * job->in.stride);
-    }
     correct_run(state, &state->parts[part - job->way->folds], part->split->omit.count,
-                operand_part(job->in, v, count), job->out + v * job->in.stride,
-                state->scores + thread * state->stride * VECTOR_RUN);
+                operand_part(job->in, v, count), job->out + v * job->in.stride, thread);
   }
 }
 
@@ -285,10 +285,27 @@ void xtx_apply(route *way, const batch *work, size_t width, const double *in, do
     cost += 12.0 * (double)(state->p * smaller(state->p, part->split->omit.count) * width);
   }
   if (state->total.gram) {
-    multiply(state->ctx, (block){state->total.gram, NULL, state->p, state->p, state->stride},
-             operand_part(job.in, 0, from_total), out, work->stride);
+    multiply(state->ctx, total_gram(state), operand_part(job.in, 0, from_total), out, work->stride);
+  }
+  for (size_t v = 0; !state->total.gram && v < from_total; v++) {
+    state->ctx->kernels->product(state->p, 1, way->from->spectrum, in + v * work->stride,
+                                 out + v * work->stride);
   }
   run_parallel(state->ctx, job.in.count, cost, correct_vectors, &job);
+}
+
+void xtx_apply_one(const route *way, const problem *task, const double *in, double *out,
+                   size_t thread) {
+  const xtx_state *state = way->state;
+  const xtx_part *part = &state->parts[task->fold - way->folds];
+  const operand vector = vectors(in, 1, state->stride);
+  if (!state->total.gram) {
+    state->ctx->kernels->product(state->p, 1, way->from->spectrum, in, out);
+  } else if (!part->gram) {
+    clear(out, state->p);
+    state->ctx->kernels->combine(total_gram(state), vector, out, 0);
+  }
+  correct_run(state, part, task->fold->split->omit.count, vector, out, thread);
 }
 
 const route_kind xtx_route = {
@@ -299,4 +316,5 @@ const route_kind xtx_route = {
     .load = xtx_load,
     .cross = xtx_cross,
     .apply = xtx_apply,
+    .apply_one = xtx_apply_one,
 };

@@ -18,7 +18,8 @@ static double xxt_cost(const shape *size) {
   }
   const double builds = size->scaled ? size->splits : 1;
   const double cells = size->n * size->n;
-  const double build = (size->n + 14 + 2 * size->slow_read) * size->n * size->p + 100 * cells;
+  const double build =
+      (0.85 * size->n + 12 + 2 * size->slow_read) * size->n * size->p + 110 * cells;
   shape each = *size; /* what one matrix serves */
   each.splits /= builds;
   each.batches = ceil(size->batches / builds);

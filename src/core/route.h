@@ -87,6 +87,9 @@ typedef struct {
   void (*cross)(route *way, batch *work);
   /* The products of `width` vectors for each problem. */
   void (*apply)(route *way, const batch *work, size_t width, const double *in, double *out);
+  /* Optional. One problem's product, inside a thread; used if open() sets `goes_singly`. */
+  void (*apply_one)(const route *way, const problem *task, const double *in, double *out,
+                    size_t thread);
 } route_kind;
 
 struct route {
@@ -95,6 +98,7 @@ struct route {
   const fold *folds;   /* those loaded */
   double loss_limit;   /* the relative error at which the guard gives up on a problem */
   bool is_last_resort; /* the one fold is solved alone */
+  bool goes_singly;    /* products gain nothing from being made in step */
   void *state;
 };
 
@@ -113,6 +117,8 @@ void xtx_open(route *way, const split *splits, size_t count, size_t folds, size_
 size_t xtx_load(route *way, const fold *folds, size_t count);
 void xtx_cross(route *way, batch *work);
 void xtx_apply(route *way, const batch *work, size_t width, const double *in, double *out);
+void xtx_apply_one(const route *way, const problem *task, const double *in, double *out,
+                   size_t thread);
 
 /* What turns a route's plain product into the fold's own: call the first on a
  * vector before apply(), and the second on its product after it. */
