@@ -1,9 +1,16 @@
 # Draws docs/speed.png from the results in docs/: `Rscript bench/figure.R`.
+symbols <- c(19, 15, 17, 124)
+colours <- c("#0072B2", "#009E73", "#D55E00", "grey40")
+
 panel <- function(file, title) {
   results <- read.csv(file)
   results <- results[rev(which(results$peer != "briskpls")), ]
   place <- seq_len(nrow(results))
-  is_met <- results$ratio >= results$target
+  standing <- ifelse(
+    results$ratio >= results$target,
+    1,
+    ifelse(results$over_floor %in% NA | results$over_floor > 1.3, 3, 2)
+  )
   plot(
     results$ratio,
     place,
@@ -18,12 +25,7 @@ panel <- function(file, title) {
   axis(2, place, results$case, las = 1, tick = FALSE)
   abline(h = place, col = "grey92")
   points(results$target, place, pch = "|", col = "grey40")
-  points(
-    results$ratio,
-    place,
-    pch = ifelse(is_met, 19, 17),
-    col = ifelse(is_met, "#0072B2", "#D55E00")
-  )
+  points(results$ratio, place, pch = symbols[standing], col = colours[standing])
 }
 
 png("docs/speed.png", 1400, 850, res = 120)
@@ -31,9 +33,9 @@ par(mfrow = 1:2, mar = c(4, 9, 4, 1), bty = "n")
 panel("docs/speed-openblas.csv", "OpenBLAS")
 legend(
   "topright",
-  c("Met", "Short", "Target"),
-  pch = c(19, 17, 124),
-  col = c("#0072B2", "#D55E00", "grey40"),
+  c("Met", "At the floor", "Short", "Target"),
+  pch = symbols,
+  col = colours,
   bg = "white"
 )
 panel("docs/speed-reference.csv", "Reference BLAS")

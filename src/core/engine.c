@@ -1,5 +1,6 @@
 /* Deals the splits out in batches, and sends what the accuracy guard rejects to
- * ever safer routes: first straight from x, then alone about the fold's own means. */
+ * ever safer routes: from principal axes back to x's own columns, then straight from x,
+ * and last alone about the fold's own means. */
 #include "engine.h"
 
 #include <math.h>
@@ -196,17 +197,26 @@ static void solve_splits(const source *from, const route_kind *kind, const split
   from->ctx->release(mark);
 }
 
+static const route_kind *solve_unturned(const source *from, const split *splits, size_t count,
+                                        ledger *book) {
+  const route_kind *kind = choose_route(from, splits, count, book->out, false);
+  solve_splits(from, kind, splits, count, book);
+  return kind;
+}
+
 /* The model is reported in x's own columns, so its split does not take the shortcut. */
 static void solve_on_axes(const source *from, const split *splits, size_t count, ledger *book) {
   const size_t modelled = book->out->model ? 1 : 0;
   if (modelled) {
-    solve_splits(from, choose_route(from, splits, 1, book->out), splits, 1, book);
+    solve_unturned(from, splits, 1, book);
   }
   const void *mark = from->ctx->mark();
   source turned;
-  const bool has_axes = turn_to_axes(from, &turned);
-  solve_splits(has_axes ? &turned : from, has_axes ? &axes_route : &rows_route, splits + modelled,
-               count - modelled, book);
+  if (turn_to_axes(from, &turned)) {
+    solve_splits(&turned, &axes_route, splits + modelled, count - modelled, book);
+  } else {
+    solve_unturned(from, splits + modelled, count - modelled, book);
+  }
   from->ctx->release(mark);
 }
 
@@ -250,7 +260,7 @@ engine_status run_engine(const context *ctx, const dataset *data, const options 
     if (status != ENGINE_OK) {
       return status;
     }
-    const route_kind *kind = choose_route(&from, splits, count, out);
+    const route_kind *kind = choose_route(&from, splits, count, out, count > 1);
     out->route = kind->name;
     if (kind == &axes_route) {
       solve_on_axes(&from, splits, count, &book);
@@ -258,6 +268,10 @@ engine_status run_engine(const context *ctx, const dataset *data, const options 
       solve_splits(&from, kind, splits, count, &book);
     }
     out->rerouted = count = take_rejects(ctx, &book, &splits);
+    if (count > 0 && kind == &axes_route) {
+      kind = solve_unturned(&from, splits, count, &book);
+      count = take_rejects(ctx, &book, &splits);
+    }
     if (count > 0 && kind != &rows_route && holds_true_rows(data) && opts->method != METHOD_PCR) {
       solve_splits(&from, &rows_route, splits, count, &book);
       count = take_rejects(ctx, &book, &splits);

@@ -12,7 +12,8 @@
 /* An axis with less than this share of the largest one's variance has few sound digits. */
 static const double lost_share = 1e-12;
 
-static const double most_axes = 8000;
+/* LAPACK cannot be interrupted, and takes several seconds at this size. */
+static const double most_axes = 5000;
 static const double small_copy = 2e6;
 
 static double axes_cost(const shape *size) {

@@ -39,7 +39,7 @@ static double total_cost(const source *from, const route_kind *kind, shape size,
   return kind->cost(&size) + sums + weights + report;
 }
 
-static shape measure(const source *from, const split *splits, size_t count, const results *out) {
+static shape measure(const source *from, const split *splits, size_t count) {
   const dataset *data = from->data;
   shape size = {.n = (double)data->n,
                 .p = (double)data->p,
@@ -59,20 +59,20 @@ static shape measure(const source *from, const split *splits, size_t count, cons
     size.most_omitted = fmax(size.most_omitted, (double)splits[s].omit.count);
     size.resampled = size.resampled || splits[s].counts;
   }
-  size.may_turn = !size.scaled && !size.resampled && !data->weights && !out->coefficients &&
-                  !out->x_residuals && !(out->model && count == 1);
   return size;
 }
 
 const route_kind *choose_route(const source *from, const split *splits, size_t count,
-                               const results *out) {
+                               const results *out, bool may_turn) {
   if (from->data->x_is_kernel) {
     return &xxt_route;
   }
   if (from->data->is_summary) {
     return from->data->p <= from->data->n ? &xtx_route : &xxt_route;
   }
-  const shape size = measure(from, splits, count, out);
+  shape size = measure(from, splits, count);
+  size.may_turn = may_turn && !size.scaled && !size.resampled && !from->data->weights &&
+                  !out->coefficients && !out->x_residuals;
   const char *wanted = from->opts->route;
   const route_kind *best = &rows_route;
   double least = INFINITY;

@@ -108,11 +108,10 @@ extern const route_kind xtx_route;     /* from the p x p cross-product */
 extern const route_kind xxt_route;     /* from the n x n cross-product, or a kernel */
 extern const route_kind axes_route;    /* from x's principal axes, where X'X is diagonal */
 
-/* The source of axes_route: `from` turned to its principal axes. Returns false if there are none.
- */
+/* The source of axes_route: `from` turned to its principal axes. False if they cannot be found. */
 bool turn_to_axes(const source *from, source *turned);
 
-/* Its products are those of xtx_route. */
+/* The functions of xtx_route, which axes_route shares. */
 void xtx_open(route *way, const split *splits, size_t count, size_t folds, size_t problems);
 size_t xtx_load(route *way, const fold *folds, size_t count);
 void xtx_cross(route *way, batch *work);
@@ -125,8 +124,9 @@ void xtx_apply_one(const route *way, const problem *task, const double *in, doub
 void before_product(const route *way, const problem *task, const double *vector, double *in);
 void after_product(const route *way, const problem *task, const double *in, double *out);
 
+/* The cheapest route; axes_route only if `may_turn`. */
 const route_kind *choose_route(const source *from, const split *splits, size_t count,
-                               const results *out);
+                               const results *out, bool may_turn);
 
 /* Operations that one pass over `cells` cells costs, with `count` vectors in all. */
 double pass_cost(const shape *size, double cells, double count);

@@ -119,6 +119,18 @@ test_that("the shortcut gives up the folds whose axes rounding has spoilt", {
   }
 })
 
+test_that("the shortcut stops at the rank of collinear and constant columns", {
+  data <- simulate(40, 5)
+  x <- cbind(data$x, 3, data$x[, 1] - data$x[, 2])
+  fit <- with_tuning(
+    suppressMessages(plsreg(x, data$y, 7, cv = cv_loo(), scale = FALSE)),
+    route = "axes"
+  )
+  least_squares <- lm(data$y ~ data$x)
+  expect_identical(fit$route, "axes")
+  expect_near(residuals(fit, type = "cv"), rstandard(least_squares, type = "predictive"))
+})
+
 test_that("the shortcut keeps the stated accuracy on Tecator", {
   for (rows in list(1:120, 1:70)) {
     x <- tecator$spectra[rows, ]
