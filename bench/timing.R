@@ -62,4 +62,4 @@ working_mb <- function(call) {
   (use[["max used"]] - use[["used"]]) * 8e-6
 }
 
-has_tuned_blas <- briskpls:::has_tuned_blas
+has_tuned_blas <- function() briskpls:::has_tuned_blas()

@@ -49,7 +49,7 @@ static shape measure(const source *from, const split *splits, size_t count) {
                 .variants = (double)data->variants,
                 .scaled = from->opts->scale_x != SCALE_NONE,
                 .tuned_blas = from->ctx->tuned_blas,
-                .slow_read = 6 + 2.0 * (double)from->ctx->kernels->width};
+                .slow_read = from->ctx->kernels->width > 2 ? 22 : 10};
   if (from->opts->method == METHOD_PCR) {
     size.ncomp = 3 * size.ncomp + 30;
   }

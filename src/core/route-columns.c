@@ -30,8 +30,10 @@ static double columns_cost(const shape *size) {
   const double problems = size->splits * size->variants;
   const double cells = size->n * size->p;
   const double start = size->q > 1 ? 1.1 * batches_cost(size, cells, 2 * size->q) : 0;
-  /* Every panel reads all the vectors, which is slow once they outgrow the core's cache. */
-  const double spill = size->n * problems / size->batches > 4e4 && problems > 1 ? 0.95 : 0.8;
+  /* Every panel reads all the vectors, which is slow once they outgrow the core's cache, and
+   * slower still once a few columns do. */
+  const bool spills = problems > 1 && size->n * problems / size->batches > 4e4;
+  const double spill = size->n > 6e4 ? 1.15 : spills ? 0.95 : 0.8;
   return size->ncomp * (spill * batches_cost(size, cells, 2) + 80 * size->p * problems) + start;
 }
 
