@@ -60,13 +60,11 @@ draw_shape <- function() {
 }
 
 time_shape <- function(shape) {
-  data <- list2env(simulate_spectra(shape[["n"]], shape[["p"]], shape[["q"]]))
+  data <- simulate_spectra(shape[["n"]], shape[["p"]], shape[["q"]])
   data$count <- min(10, shape[["p"]] %/% 2, shape[["n"]] %/% 3)
-  evalq(envir = data, {
-    frame <- data.frame(y = I(y), x = I(x))
-    ours <- plsreg(y ~ x, frame, ncomp = count, cv = 10)
-    theirs <- pls::plsr(y ~ x, count, data = frame, validation = "CV")
-  })
+  data$frame <- data.frame(y = I(data$y), x = I(data$x))
+  data$ours <- plsreg(y ~ x, data$frame, ncomp = data$count, cv = 10)
+  data$theirs <- pls::plsr(y ~ x, data$count, data = data$frame, validation = "CV")
   vapply(
     pairs,
     function(pair) least_seconds(lapply(pair, function(call) function() eval(call, data)), 0.02),

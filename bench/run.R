@@ -55,9 +55,8 @@ run_case <- function(name) {
 
 wanted <- grep("^--", arguments, value = TRUE, invert = TRUE)
 cat("BLAS:", extSoftVersion()[["BLAS"]], "\n")
-cat(
-  "case                seconds peer        seconds   ratio target /floor next peer   ratio    MB  x MB\n"
-)
+cat("case                seconds peer        seconds   ratio target /floor")
+cat(" next peer   ratio    MB  x MB\n")
 results <- do.call(rbind, lapply(if (length(wanted) > 0) wanted else names(cases), run_case))
 for (file in sub("^--out=", "", grep("^--out=", arguments, value = TRUE))) {
   write.csv(results, file, row.names = FALSE, na = "")
