@@ -26,8 +26,12 @@ coef.briskpls <- function(object, ncomp = NULL, standardized = FALSE, ...) {
   by_response(values, term_names(object), object$responses)
 }
 
+model_slopes <- function(fit, ncomp) {
+  if (ncomp == fit$ncomp) fit$slopes else slopes_at(fit$components, ncomp)
+}
+
 coefficient_matrix <- function(fit, ncomp) {
-  slopes <- slopes_at(fit$components, ncomp)
+  slopes <- model_slopes(fit, ncomp)
   levels <- .colSums(slopes * fit$components$x_center, dim(slopes)[1L], dim(slopes)[2L])
   rbind(fit$components$y_center - levels, slopes)
 }

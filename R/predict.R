@@ -138,7 +138,7 @@ mend_incomplete <- function(values, fit, x, ncomp, from_scores) {
 
 predict_matrix <- function(fit, x, ncomp) {
   components <- fit$components
-  slopes <- if (ncomp == fit$ncomp) fit$slopes else slopes_at(components, ncomp)
+  slopes <- model_slopes(fit, ncomp)
   values <- centred_product(fit, x, slopes, components$y_center)
   mend_incomplete(values, fit, x, ncomp, function(scores) predict_from_scores(components, scores))
 }

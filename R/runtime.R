@@ -1,5 +1,6 @@
 # The facts of the machine and the session that the C code works by.
 
+# Called from C, once.
 has_tuned_blas <- function() {
   libraries <- c(extSoftVersion()[["BLAS"]], La_library())
   tuned <- "openblas|mkl|accelerate|veclib|blis|atlas|flexiblas|armpl"
@@ -7,7 +8,6 @@ has_tuned_blas <- function() {
 }
 
 .onLoad <- function(libname, pkgname) {
-  .Call(ffi_note_tuned_blas, has_tuned_blas())
   # Loading parsnip takes seconds, so the engine waits until the user does.
   setHook(packageEvent("parsnip", "onLoad"), register_parsnip)
   if (isNamespaceLoaded("parsnip")) {

@@ -31,11 +31,18 @@ static const kernel_table *kernels_named(SEXP name) {
   return kernel_variant(0);
 }
 
-static bool tuned_blas = false;
+/* The number that a function of the package returns. */
+static int ask_r(const char *function) {
+  SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("briskpls"))));
+  const int answer = Rf_asInteger(Rf_eval(PROTECT(Rf_lang1(Rf_install(function))), package));
+  UNPROTECT(3);
+  return answer;
+}
 
-SEXP ffi_note_tuned_blas(SEXP is_tuned) {
-  tuned_blas = Rf_asLogical(is_tuned);
-  return R_NilValue;
+static int has_tuned_blas(void) {
+  static int answer = -1;
+  answer = answer < 0 ? ask_r("has_tuned_blas") : answer;
+  return answer;
 }
 
 /* An element of the option that lets tests and benchmarks overrule the engine. */
@@ -50,14 +57,7 @@ static double tuning_or(const char *name, double usual) {
 
 /* 0 if the user has no wish. R checks one that there is, and words the error. */
 static int wanted_threads(void) {
-  if (Rf_isNull(Rf_GetOption1(Rf_install("briskpls.threads")))) {
-    return 0;
-  }
-  SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("briskpls"))));
-  const int threads =
-      Rf_asInteger(Rf_eval(PROTECT(Rf_lang1(Rf_install("thread_option"))), package));
-  UNPROTECT(3);
-  return threads;
+  return Rf_isNull(Rf_GetOption1(Rf_install("briskpls.threads"))) ? 0 : ask_r("thread_option");
 }
 
 const context *open_session(session *call, SEXP progress) {
@@ -69,7 +69,7 @@ const context *open_session(session *call, SEXP progress) {
                         .kernels = kernels_named(tuning("kernels")),
                         .threads = allowed_threads(wanted_threads()),
                         .thread_work = tuning_or("thread_work", 1e6),
-                        .tuned_blas = tuning_or("tuned_blas", tuned_blas) != 0};
+                        .tuned_blas = tuning_or("tuned_blas", has_tuned_blas()) != 0};
   call->progress = progress;
   call->last_report = time(NULL);
   call->share_done = 0;

@@ -85,6 +85,4 @@ SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP progress);
 SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel);
 SEXP ffi_new_kernel(SEXP x, SEXP kernel);
 
-SEXP ffi_note_tuned_blas(SEXP is_tuned);
-
 #endif

@@ -28,7 +28,6 @@ invisible(evalq(envir = new.env(parent = recording), {
   predict.briskpls(plsreg_kernel.default(x, y, ncomp = 2), x)
   predict.briskpls_class(plsclass.default(x, y > median(y)), x)
   plsreg_mixed.default(x, y, rep(1:4, 6), 1)
-  .Call(ffi_note_tuned_blas, has_tuned_blas())
   list(split_rows(x, 9, "spxy", y), summarize_chunk(x, y, rep(1:2, 12)), .Call(ffi_kernel_names))
 }))
 

@@ -333,3 +333,9 @@ test_that("forward folds, whose rows lie unevenly, are shared out among threads 
     expect_near(fitted(on_route(route), type = "cv")[block > 1], expected)
   }
 })
+
+test_that("the thread option is checked wherever C reads it", {
+  withr::local_options(briskpls.threads = 0.5)
+  expect_refusal(plsreg(noise(9, 3), 1:9, 1), "briskpls.threads")
+  expect_refusal(prep_apply(prep_snv(), noise(9, 3)), "briskpls.threads")
+})
