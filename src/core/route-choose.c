@@ -31,12 +31,16 @@ static double total_cost(const source *from, const route_kind *kind, shape size,
   const double columns = kind == &axes_route ? fmin(size.n, size.p) : size.p;
   const double sums = problems * (kind->sample_space ? size.n : columns) * size.ncomp *
                       (13 * size.ncomp + 400 + size.q * (33 + 5.5 * size.q));
+  /* Several responses are mixed by an eigenvector, which variable space finds on the smaller side.
+   */
+  const double side = kind->sample_space ? size.q : fmin(size.q, columns);
+  const double mixes = problems * size.ncomp * 15 * side * side * side;
   const double weights = kind->needs_weights ? 60 * size.n * size.splits : 0;
   const double report =
       kind->sample_space ? 1.7 * pass_cost(&size, size.n * size.p, size.ncomp)
                          : size.tested * (30 + columns * (80 + 2.1 * size.ncomp * size.variants)) +
                                60 * columns * size.splits;
-  return kind->cost(&size) + sums + weights + report;
+  return kind->cost(&size) + sums + mixes + weights + report;
 }
 
 static shape measure(const source *from, const split *splits, size_t count) {
