@@ -23,7 +23,7 @@ run_engine <- function(x, data, spec, splits, ncomp, want, progress) {
 # Whether something before the engine learns from rows, and so differs between folds.
 learns_before_engine <- function(data, spec) {
   !is.null(data$relearn) ||
-    any(length(data$prep$steps) > data$prep$done) ||
+    length(steps_left(data$prep)) > 0L ||
     any(spec$model == c("kernel", "mixed"))
 }
 

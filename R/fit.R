@@ -120,7 +120,7 @@ fit_by_model <- function(data, spec, plan, progress) {
   )
 }
 
-needs_folds <- function(spec) is.null(spec$ncomp) || length(spec$kernel$gammas) > 1L
+needs_folds <- function(spec) is.null(spec$ncomp) || length(kernel_candidates(spec)) > 1L
 
 train_model <- function(data, spec, plan, progress = NULL) {
   result <- fit_by_model(data, spec, plan, progress)
