@@ -99,7 +99,8 @@ new_chain <- function(steps, blueprint) {
     }
   }
   for (k in seq_along(steps)) {
-    step <- steps[[k]]
+    # `$` on a classed list first looks for a method.
+    step <- unclass(steps[[k]])
     if (!is.null(step$axis)) {
       axis <- given_axis(step, columns, target)
     }

@@ -113,65 +113,62 @@ prepare_trend <- function(step, axis) {
   if (distinct < needed) {
     stop_input(sprintf("%s needs at least %d columns, not %d.", step$label, needed, distinct))
   }
-  position <- (values - min(values)) / (max(values) - min(values)) * 2 - 1
-  powers <- vapply(0:step$order, function(power) position^power, position)
-  step$basis <- orthonormalize(powers)$basis
+  step$basis <- .Call(ffi_trend_basis, values, step$order)
   step
 }
 
-# Stops at the first row whose divisor is not above rounding error.
-check_divisors <- function(divisors, rounding, step, origin, fault = "is flat") {
-  bad <- which(abs(divisors) <= rounding)
-  if (length(bad) > 0L) {
-    stop_input(
-      sprintf(
-        "Row %d %s, so %s would divide by zero.",
-        origin$rows[bad[1L]] %||% bad[1L],
-        fault,
-        step$label
-      ),
-      hint = "Leave that row out."
-    )
+stop_zero_divisor <- function(row, step, origin, fault) {
+  stop_input(
+    sprintf("Row %d %s, so %s would divide by zero.", origin$rows[row] %||% row, fault, step$label),
+    hint = "Leave that row out."
+  )
+}
+
+divide_rows <- function(x, divisors, step, origin, fault) {
+  if (any(divisors == 0, na.rm = TRUE)) {
+    stop_zero_divisor(which.max(divisors == 0), step, origin, fault)
   }
-  divisors
+  .Call(ffi_scale_rows, x, 1 / divisors)
 }
 
-adjust_rows <- function(x, divisors, amounts = NULL, basis = NULL, added = NULL) {
-  .Call(ffi_adjust_rows, x, amounts, basis, if (!is.null(divisors)) 1 / divisors, added)
+# Takes the step's basis out of each row, divides the rest by `divisor` over `unit`, and adds the
+# reference spectrum if there is one.
+correct_rows <- function(step, x, origin, divisor, unit) {
+  result <- .Call(ffi_correct_rows, x, step$basis, divisor, unit, step$reference)
+  if (is.integer(result)) stop_zero_divisor(result, step, origin, "is flat") else result
 }
 
-apply_snv <- function(step, x, origin) {
-  levels <- affine(x, NULL, step$basis)
-  lengths <- .Call(ffi_measure_rows, x, levels, step$basis, NULL, "length")
-  check_divisors(lengths, 1e-12 * abs(levels), step, origin)
-  adjust_rows(x, lengths / sqrt(ncol(x) - 1), levels, step$basis)
-}
+apply_snv <- function(step, x, origin) correct_rows(step, x, origin, "spread", sqrt(dim(x)[2L] - 1))
 
-apply_detrend <- function(step, x, origin) {
-  adjust_rows(x, NULL, affine(x, NULL, step$basis), step$basis)
+apply_detrend <- function(step, x, origin) correct_rows(step, x, origin, "none", 1)
+
+check_spectrum_length <- function(given, name, axis) {
+  if (given != length(axis$values)) {
+    stop_input(sprintf(
+      "`%s` has %d values, but the spectra have %d.",
+      name,
+      given,
+      length(axis$values)
+    ))
+  }
 }
 
 prepare_scatter <- function(step, axis) {
-  for (name in c("reference", "interferents")) {
-    given <- if (name == "reference") length(step[[name]]) else dim(step[[name]])[1L]
-    if (!is.null(step[[name]]) && given != length(axis$values)) {
-      stop_input(sprintf(
-        "`%s` has %d values, but the spectra have %d.",
-        name,
-        given,
-        length(axis$values)
-      ))
-    }
+  if (!step$learns) {
+    check_spectrum_length(length(step$reference), "reference", axis)
+  }
+  if (!is.null(step$interferents)) {
+    check_spectrum_length(nrow(step$interferents), "interferents", axis)
   }
   step <- prepare_trend(step, axis)
-  step$trend <- cbind(step$basis, step$interferents)
+  step$trend <- cbind(step$basis, step$interferents, deparse.level = 0L)
   if (step$learns) step else with_reference(step, c(step$reference))
 }
 
 # The last vector of `basis` is the part of the reference that the trend lacks, and
 # `reference_amount` is the reference's own amount of it.
 with_reference <- function(step, reference) {
-  factors <- orthonormalize(cbind(step$trend, reference))
+  factors <- orthonormalize(cbind(step$trend, reference, deparse.level = 0L))
   if (!all(abs(factors$sizes) > 1e-12 * factors$lengths)) {
     stop_input(
       step$label,
@@ -190,16 +187,14 @@ learn_scatter <- function(step, x, weights) {
 }
 
 apply_scatter <- function(step, x, origin) {
-  amounts <- affine(x, NULL, step$basis)
-  own <- check_divisors(amounts[, ncol(amounts)], 1e-12 * rowSums(abs(amounts)), step, origin)
-  adjust_rows(x, own / step$reference_amount, amounts, step$basis, step$reference)
+  correct_rows(step, x, origin, "last_amount", step$reference_amount)
 }
 
 apply_normalize <- function(step, x, origin) {
   sizes <- .Call(ffi_measure_rows, x, NULL, NULL, NULL, step$method)
   is_empty <- which(sizes == 0)
   sizes[is_empty] <- rowSums(x[is_empty, , drop = FALSE])
-  adjust_rows(x, check_divisors(sizes, 0, step, origin, "is all zeros"))
+  divide_rows(x, sizes, step, origin, "is all zeros")
 }
 
 learn_pqn <- function(step, x, weights) {
@@ -212,5 +207,5 @@ learn_pqn <- function(step, x, weights) {
 
 apply_pqn <- function(step, x, origin) {
   quotients <- .Call(ffi_median_quotients, x, step$reference)
-  adjust_rows(x, check_divisors(pmax(quotients, 0), 0, step, origin, "is mostly zero or less"))
+  divide_rows(x, pmax(quotients, 0), step, origin, "is mostly zero or less")
 }

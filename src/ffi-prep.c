@@ -21,13 +21,36 @@ SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind)
   return sizes;
 }
 
-SEXP ffi_adjust_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP added) {
+SEXP ffi_scale_rows(SEXP x, SEXP factors) {
   session call;
   SEXP out = PROTECT(new_like(block_from(x)));
-  adjust_rows(open_session(&call, R_NilValue), block_from(x), trend_from(amounts, basis),
-              doubles_or_null(factors), doubles_or_null(added), REAL(out));
+  scale_rows(open_session(&call, R_NilValue), block_from(x), REAL_RO(factors), REAL(out));
   UNPROTECT(1);
   return out;
+}
+
+/* The corrected matrix, or else the integer number of the first flat row. */
+SEXP ffi_correct_rows(SEXP x, SEXP basis, SEXP divisor, SEXP unit, SEXP added) {
+  static const char *const divisors[] = {"none", "spread", "last_amount", NULL};
+  session call;
+  const block rows = block_from(x);
+  const row_correction by = {block_from(basis), (row_divisor)choice_from(divisor, divisors),
+                             Rf_asReal(unit), doubles_or_null(added)};
+  SEXP out = PROTECT(new_like(rows));
+  const size_t sound = correct_rows(open_session(&call, R_NilValue), rows, &by, REAL(out));
+  UNPROTECT(1);
+  return sound == rows.rows ? out : Rf_ScalarInteger((int)sound + 1);
+}
+
+/* Orthonormal polynomials in the axis, whose first and last values must differ. */
+SEXP ffi_trend_basis(SEXP axis, SEXP order) {
+  session call;
+  const size_t columns = (size_t)Rf_xlength(axis);
+  SEXP basis = PROTECT(new_r_matrix(columns, size_from(order) + 1));
+  polynomial_basis(open_session(&call, R_NilValue), REAL_RO(axis), columns, size_from(order),
+                   REAL(basis));
+  UNPROTECT(1);
+  return basis;
 }
 
 SEXP ffi_median_quotients(SEXP x, SEXP reference) {

@@ -70,7 +70,9 @@ SEXP ffi_weighted_quantile(SEXP values, SEXP weights, SEXP share);
 SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits);
 
 SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind);
-SEXP ffi_adjust_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP added);
+SEXP ffi_scale_rows(SEXP x, SEXP factors);
+SEXP ffi_correct_rows(SEXP x, SEXP basis, SEXP divisor, SEXP unit, SEXP added);
+SEXP ffi_trend_basis(SEXP axis, SEXP order);
 SEXP ffi_median_quotients(SEXP x, SEXP reference);
 SEXP ffi_design_filter(SEXP axis, SEXP starts, SEXP step);
 SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights);

@@ -13,14 +13,32 @@ typedef struct {
 
 typedef enum { SIZE_LENGTH, SIZE_SUM, SIZE_MAX_ABS } row_size;
 
-/* Each row's Euclidean length, sum of absolute values or largest one, less its trend.
- * For a length, `factors` may multiply the columns; otherwise it is NULL. */
+/* Each row's Euclidean length, sum of absolute values or largest one. Only a length may have a
+ * trend taken away first, and `factors` that multiply the columns; otherwise they are NULL. */
 void measure_rows(const context *ctx, block x, row_trend trend, const double *factors,
                   row_size kind, double *sizes);
 
-/* out[i, j] = (x[i, j] - trend) * factors[i] + added[j]; either vector may be NULL. */
-void adjust_rows(const context *ctx, block x, row_trend trend, const double *factors,
-                 const double *added, double *out);
+/* out[i, j] = x[i, j] * factors[i] */
+void scale_rows(const context *ctx, block x, const double *factors, double *out);
+
+/* Orthonormal polynomials up to `order` in an axis that rises or falls: columns x (order + 1). */
+void polynomial_basis(const context *ctx, const double *axis, size_t columns, size_t order,
+                      double *basis);
+
+/* What is left of a row is divided by its length, or by the row's amount of the last basis vector.
+ */
+typedef enum { DIVISOR_NONE, DIVISOR_SPREAD, DIVISOR_LAST_AMOUNT } row_divisor;
+
+typedef struct {
+  block basis; /* orthonormal; columns x terms */
+  row_divisor divisor;
+  double unit;         /* the divisor that changes nothing */
+  const double *added; /* to each row, last; may be NULL */
+} row_correction;
+
+/* Takes the basis out of each row and divides the rest. Stops at a row whose divisor is rounding
+ * error, and returns the number of rows before it. */
+size_t correct_rows(const context *ctx, block x, const row_correction *by, double *out);
 
 /* Each row's median of x / reference, over the cells present whose reference is not 0. */
 void median_quotients(const context *ctx, block x, const double *reference, double *quotients);

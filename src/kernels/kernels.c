@@ -101,6 +101,14 @@ static void cross_short(block a, operand u, double *out, size_t out_stride) {
   }
 }
 
+static inline double detrended_cell(detrended a, size_t i) {
+  double value = a.cells[i];
+  for (size_t k = 0; k < a.terms.cols; k++) {
+    value -= a.terms.data[i + k * a.terms.stride] * a.amounts[k * a.step];
+  }
+  return value;
+}
+
 #define NAME(name) name##_portable
 #define LABEL "portable"
 #define NARROWER(name) name##_short

@@ -35,6 +35,14 @@ typedef struct {
   size_t count;
 } row_picks;
 
+/* A column less a trend: cells - terms * amounts, where amount k is at amounts[k * step]. */
+typedef struct {
+  const double *cells;
+  block terms; /* as many rows as there are cells; it may have no columns */
+  const double *amounts;
+  size_t step;
+} detrended;
+
 /* Weighted sums of (a - center) and of its square. */
 typedef struct {
   double sum;
@@ -63,6 +71,10 @@ typedef struct {
   void (*product)(size_t length, double factor, const double *a, const double *b, double *out);
   /* out = (a - center) * factor; out may be a */
   void (*standardize)(size_t length, const double *a, double center, double factor, double *out);
+  /* out += (factor * a)^2 */
+  void (*add_squares)(detrended a, double factor, double *out);
+  /* out = a * factors + added */
+  void (*rescale)(detrended a, const double *factors, double added, double *out);
   /* weights may be NULL */
   deviations (*deviate)(size_t length, const double *a, double center, const double *weights);
   /* values = exp(values), held between exp(-200) and 1 */
