@@ -80,6 +80,10 @@ check_model <- function(fit, name = "fit") {
   if (!inherits(fit, "briskpls")) {
     stop_input("`", name, "` must be a model from briskpls, not ", described(fit), ".")
   }
+  check_format(fit, name)
+}
+
+check_format <- function(fit, name = "fit") {
   if (fit$format > model_format) {
     stop_input("`", name, "` was saved by a later version of briskpls.", hint = "Update briskpls.")
   }

@@ -134,7 +134,10 @@ error_table <- function(observed, predicted, weights = NULL) {
     },
     numeric(9L)
   )
-  table <- data.frame(response = colnames(observed), t(values))
+  table <- list(response = dimnames(observed)[[2L]])
+  for (name in dimnames(values)[[1L]]) {
+    table[[name]] <- values[name, ]
+  }
   table$n <- as.integer(table$n)
-  table
+  as_table(table)
 }

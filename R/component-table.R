@@ -35,28 +35,36 @@ component_table <- function(fit, by_response = FALSE, q2h = "refit", ...) {
   check_model(fit)
   check_flag(by_response, "by_response")
   is_residual <- check_choice(q2h, "q2h", c("refit", "residual")) == "residual"
-  if (is_residual) {
-    fit <- with_residual_errors(fit)
-  }
+  as_table(component_columns(
+    if (is_residual) with_residual_errors(fit) else fit,
+    by_response,
+    is_residual
+  ))
+}
+
+# The table as a plain list, in which a column of NA has length one.
+component_columns <- function(fit, by_response, is_residual = FALSE) {
+  fit <- unclass(fit)
   q <- length(fit$responses)
   ss <- model_ss(fit)
   counts <- nrow(ss)
   pooling <- response_pooling(fit$components)
   columns <- if (by_response) seq_len(q) else q + 1L
   pick <- function(sums) {
-    cbind(matrix(sums, counts), matrix(sums, counts) %*% pooling)[, columns, drop = FALSE]
+    dim(sums) <- c(counts, q)
+    if (by_response) sums else sums %*% pooling
   }
   ss <- pick(ss)
   total <- rep(ss[1L, ], each = counts)
   varies <- rep(c(fit$components$y_factor > 0, TRUE)[columns], each = counts)
-  table <- new_table(
+  table <- list(
     ncomp = seq_len(counts) - 1L,
     r2x = if (is.null(fit$components$x_explained)) {
       NA_real_
     } else {
       c(0, cumsum(fit$components$x_explained))
     },
-    r2y = ifelse(varies, 1 - c(ss) / total, NA_real_),
+    r2y = replace(1 - c(ss) / total, !varies, NA_real_),
     rmse = sqrt(c(ss) / fit$n),
     press = NA_real_,
     rmsecv = NA_real_,
@@ -65,14 +73,14 @@ component_table <- function(fit, by_response = FALSE, q2h = "refit", ...) {
   )
   validation <- fit$validation
   if (!is.null(validation)) {
-    values <- function(rule, name) {
-      value <- c(apply_rule(validation, rule, 0)[[name]][, columns, 1L])
-      replace(value, is.nan(value), NA_real_)
+    shares <- function(values) {
+      replace(c(values[, columns, 1L]), is.nan(values[, columns, 1L]), NA_real_)
     }
+    refit <- apply_rule(validation, "q2", 0)
     table$press <- c(pick(validation$errors$by_response))
     table$rmsecv <- sqrt(table$press / count_predicted(fit))
-    table$q2 <- values("q2", "q2")
-    table$q2h <- values(if (is_residual) "q2_residual" else "q2", "q2h")
+    table$q2 <- shares(refit$q2)
+    table$q2h <- shares((if (is_residual) apply_rule(validation, "q2_residual", 0) else refit)$q2h)
     if (!is.null(validation$class_errors) && !by_response) {
       table$balanced_accuracy <- 1 - c(validation$class_errors$by_response)
     }

@@ -26,7 +26,8 @@ listed <- function(items, most = 5L, last = "and") {
 }
 
 counted <- function(count, noun, plural = paste0(noun, "s")) {
-  paste(format(count, big.mark = ",", scientific = FALSE), if (count == 1) noun else plural)
+  digits <- if (count < 1000) count else format(count, big.mark = ",", scientific = FALSE)
+  paste(digits, if (count == 1) noun else plural)
 }
 
 described <- function(value) {

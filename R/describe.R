@@ -10,11 +10,13 @@ model_titles <- c(
 
 describe_model <- function(fit) {
   spec <- fit$spec
+  title <- model_titles[[spec$model]]
   scaling <- c(none = "not scaled", unit = "scaled to unit variance", pareto = "Pareto-scaled")
   gaps <- if (isTRUE(fit$data$has_gaps)) ", with missing cells estimated"
   c(
     paste0(
-      sub("^(.)", "\\U\\1", model_titles[[spec$model]], perl = TRUE),
+      toupper(substr(title, 1L, 1L)),
+      substring(title, 2L),
       if (spec$method == "simpls") " (SIMPLS)",
       " of ",
       if (is.null(fit$classes)) {
@@ -109,19 +111,19 @@ describe_choice <- function(fit) {
   if (is.null(fit$validation)) {
     return(c(kept, pooled))
   }
-  rule <- shown_q2_rule(fit)
   form <- c(q2 = "", q2_any = " for any one response", q2_residual = " in its residual form")
   c(
     kept,
     paste0(
       "The criterion Q2h >= ",
       fit$spec$q2_limit,
-      form[[rule]],
+      form[[shown_q2_rule(fit)]],
       " keeps ",
-      counted(choose_ncomp(fit, rule), "component"),
+      counted(count_by_q2(fit), "component"),
       "."
     ),
-    "Q2 = 1 - PRESS(h)/SS(0) rates the model; Q2h = 1 - PRESS(h)/SS(h-1), component h.",
+    "Q2 = 1 - PRESS(h)/SS(0) rates the model;",
+    "Q2h = 1 - PRESS(h)/SS(h-1) rates component h.",
     pooled
   )
 }

@@ -42,9 +42,17 @@ square_root <- function(squares) {
 }
 
 # A data frame of columns that need no conversion; data.frame() takes thirty times as long.
-new_table <- function(...) {
-  columns <- list(...)
-  list2DF(lapply(columns, rep_len, max(lengths(columns))))
+new_table <- function(...) as_table(list(...))
+
+as_table <- function(columns) {
+  rows <- max(lengths(columns))
+  columns <- lapply(columns, rep_len, rows)
+  attributes(columns) <- list(
+    names = names(columns),
+    class = "data.frame",
+    row.names = .set_row_names(rows)
+  )
+  columns
 }
 
 index_chunks <- function(count, size) split(seq_len(count), (seq_len(count) - 1L) %/% size)

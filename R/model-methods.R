@@ -15,10 +15,8 @@
 #' @export
 coef.briskpls <- function(object, ncomp = NULL, standardized = FALSE, ...) {
   check_dots(...)
-  values <- coefficient_matrix(
-    refuse_models(object, "A coefficient", "kernel"),
-    check_ncomp(object, ncomp)
-  )
+  object <- refuse_models(unclass(object), "A coefficient", "kernel")
+  values <- coefficient_matrix(object, check_ncomp(object, ncomp))
   if (check_flag(standardized, "standardized")) {
     y_sd <- object$components$y_sd
     values <- values * outer(c(0, object$components$x_sd), ifelse(y_sd > 0, 1 / y_sd, 0))

@@ -225,7 +225,8 @@ plot.briskpls_permutation <- function(x, ...) {
       c("Permuted", sprintf("Observed: %.3f, p = %s", x$q2, format(signif(x$p_value, 2)))),
       col = ink[c("muted", "accent")],
       pch = c(15L, NA),
-      lwd = c(NA, 2)
+      lty = 0:1,
+      lwd = 2
     )
   }))
   invisible(bins)

@@ -49,6 +49,7 @@ panel_roc <- function(fit, view, k) {
     top_legend(
       sprintf("%s %.2f", shortened(names(curves), 12L), vapply(curves, area_under, 0)),
       col = colours,
+      lty = 1L,
       lwd = 2
     )
   }

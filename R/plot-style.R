@@ -92,27 +92,21 @@ count_axis <- function(counts) {
   graphics::axis(1L, at = if (length(counts) <= 6L) counts else ticks[ticks == round(ticks)])
 }
 
-# One line of keys between the title and the plot, where it can hide no data.
-top_legend <- function(labels, ...) {
-  place <- function(cex, plot) {
-    graphics::legend(
-      graphics::grconvertX(0, "npc"),
-      graphics::grconvertY(1, "npc"),
-      labels,
-      ...,
-      horiz = TRUE,
-      bty = "n",
-      xpd = NA,
-      yjust = 0.15,
-      cex = cex,
-      seg.len = 1.4,
-      x.intersp = 0.6,
-      text.width = graphics::strwidth(labels, cex = cex) + graphics::strwidth("n", cex = cex),
-      plot = plot
-    )
-  }
-  share <- abs(place(0.9, FALSE)$rect$w / diff(graphics::par("usr")[1:2]))
-  place(0.9 * min(1, 1 / share), TRUE)
+# One line of keys between the title and the plot, where it can hide no data. legend() would have
+# to be run twice to fit the width, and takes longer than the rest of a plot.
+top_legend <- function(labels, col, pch = NA, lty = 0L, lwd = 1) {
+  frame <- graphics::par(c("usr", "pin", "cin", "cex"))
+  letter <- frame$cin * frame$cex
+  key <- letter[1L] * if (all(lty == 0L)) 0.8 else 1.4
+  spans <- key + graphics::strwidth(labels, "inches") + 1.6 * letter[1L]
+  cex <- min(0.9, frame$pin[1L] / sum(spans))
+  to_x <- cex * (frame$usr[2L] - frame$usr[1L]) / frame$pin[1L]
+  left <- frame$usr[1L] + (cumsum(spans) - spans) * to_x
+  y <- frame$usr[4L] + 0.6 * letter[2L] * (frame$usr[4L] - frame$usr[3L]) / frame$pin[2L]
+  y <- rep(y, length(labels))
+  graphics::segments(left, y, left + key * to_x, y, col, lty, lwd, xpd = NA)
+  graphics::points(left + key / 2 * to_x, y, pch = pch, col = col, cex = cex, xpd = NA)
+  graphics::text(left + (key + 0.5 * letter[1L]) * to_x, y, labels, adj = 0, cex = cex, xpd = NA)
 }
 
 top_note <- function(text) {

@@ -19,7 +19,7 @@ panel_validation <- function(fit, view, k) {
 # `other` names the muted line that the panel has already drawn.
 draw_error_curve <- function(fit, errors, other) {
   counts <- seq_along(errors) - 1L
-  by_q2 <- choose_ncomp(fit, shown_q2_rule(fit))
+  by_q2 <- count_by_q2(fit)
   count_axis(counts)
   graphics::abline(v = by_q2, col = ink[["third"]], lty = 3L, lwd = 1.5)
   graphics::lines(counts, errors, type = "o", pch = 19L, cex = 0.6, col = ink[["main"]], lwd = 1.5)
@@ -27,7 +27,7 @@ draw_error_curve <- function(fit, errors, other) {
   top_legend(
     c("CV", other, paste("Kept:", fit$ncomp), paste("Q2h rule:", by_q2)),
     col = ink[c("main", "muted", "accent", "third")],
-    lty = c(1L, 1L, NA, 3L),
+    lty = c(1L, 1L, 0L, 3L),
     pch = c(NA, NA, 1L, NA),
     lwd = 1.5
   )
@@ -56,7 +56,7 @@ panel_q2 <- function(fit, view, k) {
     "Limit ",
     limit,
     " keeps ",
-    choose_ncomp(fit, shown_q2_rule(fit)),
+    count_by_q2(fit),
     if (any(table$q2h < -0.5, na.rm = TRUE)) "; bars end at -0.5"
   ))
   cbind(table, limit = limit, row.names = NULL)
@@ -149,6 +149,6 @@ panel_explained <- function(fit, view, k) {
     colours,
     cex = 0.7
   )
-  top_legend(column_headings(names(shares)), col = colours, pch = symbols, lwd = 1.5)
+  top_legend(column_headings(names(shares)), col = colours, pch = symbols, lty = 1L, lwd = 1.5)
   table
 }

@@ -97,7 +97,7 @@ profile_panel <- function(values, names, axis, title, ylab, reference = NULL, ba
   }
   graphics::abline(h = reference, col = ink[["accent"]], lty = 2L)
   if (ncol(values) > 1L) {
-    top_legend(colnames(values), fill = colours, border = NA)
+    top_legend(colnames(values), colours, pch = 15L)
   }
   data.frame(term = names, position = position, values, row.names = NULL, check.names = FALSE)
 }

@@ -90,11 +90,11 @@ plot.briskpls <- function(
       }
     })
   })
-  drawn <- split(
-    draw_panels(unlist(jobs, use.names = FALSE)),
-    factor(rep(which, lengths(jobs)), which)
-  )
-  drawn <- lapply(drawn, function(parts) do.call(rbind, parts))
+  drawn <- draw_panels(unlist(jobs, use.names = FALSE))
+  if (length(drawn) > 1L) {
+    by_panel <- split(drawn, factor(rep(which, lengths(jobs)), which))
+    drawn <- lapply(by_panel, function(parts) do.call(rbind, parts))
+  }
   invisible(if (length(drawn) == 1L) drawn[[1L]] else drawn)
 }
 

@@ -65,9 +65,7 @@ rows_to_score <- function(fit, newdata) {
 
 # The count to use. Past the point where extraction stopped, counts repeat that model.
 check_ncomp <- function(fit, ncomp) {
-  if (fit$format > model_format) {
-    check_model(fit)
-  }
+  check_format(fit)
   if (is.null(ncomp)) {
     return(fit$ncomp)
   }

@@ -28,7 +28,7 @@ print.briskpls <- function(x, digits = 4, ...) {
 summary.briskpls <- function(object, ...) {
   check_dots(...)
   report <- model_report(check_model(object))
-  report$responses <- response_summary(object)
+  report$responses <- response_summary(unclass(object), report$components)
   structure(report, class = "briskpls_summary")
 }
 
@@ -36,15 +36,18 @@ summary.briskpls <- function(object, ...) {
 print.briskpls_summary <- function(x, digits = 4, ...) {
   check_dots(...)
   print_report(x, digits, x$components$ncomp)
-  cat("\n")
-  table <- x$responses
-  names(table) <- column_headings(names(table))
-  print(table, digits = digits, row.names = FALSE)
+  table <- unclass(x$responses)
+  cells <- lapply(table, function(column) {
+    if (is.double(column)) format_digits(column, digits) else column
+  })
+  writeLines(c("", aligned_lines(cells, column_headings(names(table)))))
   invisible(x)
 }
 
-response_summary <- function(fit) {
-  table <- component_table(fit, by_response = TRUE)
+response_summary <- function(fit, pooled) {
+  table <- unclass(
+    if (length(fit$responses) > 1L) as_table(component_columns(fit, TRUE)) else pooled
+  )
   kept <- lapply(table, `[`, table$ncomp == fit$ncomp)
   errors <- if (!is.null(fit$data)) {
     error_table(fit$data$y, training_predictions(fit, fit$ncomp, "fit"), fit$data$weights)
@@ -76,7 +79,8 @@ column_headings <- function(names) {
     press = "PRESS",
     balanced_accuracy = "Bal.acc."
   )
-  ifelse(names %in% names(headings), headings[names], names)
+  known <- names %in% names(headings)
+  replace(names, known, headings[names[known]])
 }
 
 # The first counts and those about the one kept.
@@ -90,10 +94,13 @@ shown_q2_rule <- function(fit) if (startsWith(fit$spec$select, "q2")) fit$spec$s
 
 shown_table <- function(fit) {
   is_residual <- !is.null(fit$validation) && fit$spec$select == "q2_residual"
-  component_table(fit, q2h = if (is_residual) "residual" else "refit")
+  as_table(component_columns(fit, FALSE, is_residual))
 }
 
-model_report <- function(fit) {
+count_by_q2 <- function(fit) apply_rule(fit$validation, shown_q2_rule(fit), fit$spec$q2_limit)$ncomp
+
+model_report <- function(model) {
+  fit <- unclass(model)
   list(
     heading = describe_model(fit),
     components = shown_table(fit),
@@ -101,57 +108,84 @@ model_report <- function(fit) {
     q2_limit = fit$spec$q2_limit,
     verdict = describe_choice(fit),
     classes = if (!is.null(fit$validation$class_errors) && !is.null(fit$data)) {
-      assess_classes(fit, NULL, NULL, fit$ncomp)
+      assess_classes(model, NULL, NULL, fit$ncomp)
     }
   )
 }
 
+# strwrap() is slow even on lines that fit.
+wrapped <- function(lines) {
+  if (any(nchar(lines, "bytes") >= 0.9 * getOption("width") - 1)) {
+    strwrap(lines, exdent = 2L)
+  } else {
+    lines
+  }
+}
+
 print_report <- function(report, digits, counts) {
   check_count(digits, "digits", 1, 15)
-  writeLines(c(strwrap(report$heading, exdent = 2L), ""))
-  writeLines(format_components(report, digits, counts))
-  writeLines(c("", strwrap(report$verdict, exdent = 2L)))
+  writeLines(c(
+    wrapped(report$heading),
+    "",
+    format_components(report, digits, counts),
+    "",
+    wrapped(report$verdict)
+  ))
   if (!is.null(report$classes)) {
     writeLines("")
     print(report$classes)
   }
 }
 
+format_digits <- function(values, digits) sprintf("%#.*g", as.integer(digits), values)
+
 format_share <- function(values) {
-  ifelse(is.na(values), "", ifelse(values < -999, "< -999", sprintf("%.3f", values)))
+  text <- sprintf("%.3f", values)
+  text[values < -999] <- "< -999"
+  replace(text, is.na(values), "")
+}
+
+# The lines of a table whose columns of text are set to the right, under their headings.
+aligned_lines <- function(columns, headings) {
+  cells <- rbind(headings, matrix(unlist(columns, use.names = FALSE), ncol = length(columns)))
+  widths <- nchar(cells, "width")
+  padded <- lapply(seq_along(columns), function(k) {
+    list(strrep(" ", max(widths[, k]) - widths[, k] + min(k, 2L)), cells[, k])
+  })
+  do.call(paste0, unlist(padded, recursive = FALSE))
 }
 
 format_components <- function(report, digits, counts) {
-  table <- report$components[counts + 1L, ]
-  if (is.null(table$press_sd)) {
-    table$press <- NULL
+  table <- lapply(unclass(report$components), `[`, counts + 1L)
+  shown <- if (is.null(table$balanced_accuracy)) {
+    c(
+      "r2x",
+      "r2y",
+      "rmse",
+      if (!is.null(table$press_sd)) "press",
+      "rmsecv",
+      "q2",
+      "press_sd",
+      "q2h"
+    )
+  } else {
+    c("balanced_accuracy", "r2x", "r2y", "q2", "q2h")
   }
-  if (!is.null(table$balanced_accuracy)) {
-    table <- table[c("ncomp", "balanced_accuracy", "r2x", "r2y", "q2", "q2h")]
-  }
-  table <- table[c(setdiff(names(table), "q2h"), "q2h")]
-  table <- table[!vapply(table, function(column) all(is.na(column)), NA)]
-  cells <- lapply(names(table), function(name) {
-    is_error <- name %in% c("ncomp", "rmse", "rmsecv", "press", "press_sd")
-    text <- if (is_error) {
-      formatC(table[[name]], digits, format = "g", flag = "#")
-    } else {
-      format_share(table[[name]])
+  cells <- list(ncomp = counts)
+  for (name in shown) {
+    values <- table[[name]]
+    if (!all(is.na(values))) {
+      is_error <- any(name == c("rmse", "rmsecv", "press", "press_sd"))
+      cells[[name]] <- if (is_error) format_digits(values, digits) else format_share(values)
     }
-    if (name == "ncomp") {
-      text <- table$ncomp
-    }
-    format(c(column_headings(name), text), justify = "right")
-  })
-  if (!is.null(table[["q2h"]])) {
-    passes <- ifelse(is.na(table$q2h), "", ifelse(table$q2h >= report$q2_limit, "yes", "no"))
-    cells <- c(cells, list(format(c(paste(">=", report$q2_limit), passes), justify = "right")))
   }
-  lines <- paste0(
-    " ",
-    do.call(paste, c(cells, sep = "  ")),
-    c("", ifelse(counts == report$ncomp, "  <- kept", ""))
-  )
-  skips <- c(FALSE, diff(c(counts, nrow(report$components))) > 1L)
-  unlist(Map(function(line, skip) c(line, if (skip) "   ..."), lines, skips), use.names = FALSE)
+  if (!is.null(cells[["q2h"]])) {
+    passes <- c("no", "yes")[1L + (table$q2h >= report$q2_limit)]
+    cells[[paste(">=", report$q2_limit)]] <- replace(passes, is.na(passes), "")
+  }
+  lines <- aligned_lines(cells, column_headings(names(cells)))
+  kept <- 1L + which(counts == report$ncomp)
+  lines[kept] <- paste0(lines[kept], "  <- kept")
+  skips <- c(FALSE, c(counts[-1L], length(report$components$ncomp)) > counts + 1L)
+  rbind(lines, "   ...")[rbind(TRUE, skips)]
 }

@@ -30,6 +30,18 @@ test_that("plots return their data and restore par()", {
   expect_near(drawn$coefficients$coefficient, coef(fit)[-1])
 })
 
+test_that("every panel is drawn on an axis that falls, as wavenumbers do", {
+  local_device()
+  x <- noise(30, 40)
+  colnames(x) <- paste(4000 - 10 * seq_len(40), "cm-1")
+  fit <- plsreg(x, x[, 1:2] + noise(30, 2), 3)
+  for (panel in setdiff(names(model_panels(fit)), "s_plot")) {
+    expect_s3_class(plot(fit, panel), "data.frame")
+  }
+  plot(fit, "loadings")
+  expect_gt(graphics::par("usr")[1], graphics::par("usr")[2])
+})
+
 test_that("a single panel repeats for each response", {
   local_device()
   fit <- plsreg(linnerud[1:3], linnerud[4:6], 2, subset = -1)
