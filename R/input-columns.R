@@ -145,6 +145,11 @@ match_levels <- function(column, levels, name, hint = NULL) {
 
 all_finite <- function(x) .Call(ffi_all_finite, x)
 
+# For each row, the number of missing cells in these columns; Inf where one is infinite.
+count_gaps <- function(x, columns) {
+  .Call(ffi_measure_rows, x, NULL, NULL, replace(numeric(ncol(x)), columns, 1), "gaps")
+}
+
 # Names the first marked cell, in reading order. `rows` and `columns` hold their numbers as given.
 cell_label <- function(marked, names, rows = NULL, columns = NULL) {
   row <- which.max(rowSums(marked) > 0)

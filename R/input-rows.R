@@ -79,40 +79,38 @@ label_codes <- function(labels) {
   match(labels, unique(labels))
 }
 
-# Which rows of x to drop for their missing cells; stops where the user must decide.
-incomplete_rows <- function(x, chain, rows, na_action, in_chunks = FALSE) {
-  names <- chain$raw_names
-  exposure <- chain_exposure(chain)
-  check_chain_finite(chain, x, "x", rows)
-  missing <- is.na(x)
-  is_empty <- rowSums(!missing[, exposure$reads, drop = FALSE]) == 0
-  missing[, setdiff(seq_len(ncol(x)), exposure$exposed)] <- FALSE
-  counts <- rowSums(missing)
-  if (na_action == "fail" && any(counts > 0 & !is_empty)) {
-    missing[is_empty, ] <- FALSE
+# Which rows of x to drop for their missing cells; stops where the user must decide, and then
+# offers the `other_ways` beside dropping them.
+incomplete_rows <- function(x, chain, rows, na_action, other_ways = NULL) {
+  gaps <- chain_gaps(chain, x, "x", rows)
+  if (na_action == "fail" && any(gaps$exposed > 0 & !gaps$is_empty)) {
+    columns <- chain_exposure(chain)$exposed
+    missing <- is.na(x[, columns, drop = FALSE]) & !gaps$is_empty
     stop_input(
       "`x` has a missing cell in ",
-      cell_label(missing, names, rows),
+      cell_label(missing, chain$raw_names, rows, columns),
       " (",
       counted(sum(missing), "cell"),
       " in all).",
-      hint = paste0(
-        "Use `na_action = \"omit\"` to drop such rows",
-        if (!in_chunks) ", `na_action = \"estimate\"` to fit over the cells present,",
-        if (!in_chunks) " or `prep = prep_impute()` to fill them",
-        "."
-      )
+      hint = paste0("Use `na_action = \"omit\"` to drop such rows", other_ways, ".")
     )
   }
-  if (na_action == "omit" && all(counts > 0) && !in_chunks) {
-    stop_input(
-      "Every row of `x` has a missing cell; ",
-      column_label(names, which.max(colSums(missing))),
-      " has the most.",
-      hint = "Leave that column out, or use `na_action = \"estimate\"`."
-    )
-  }
-  is_empty | (na_action == "omit" & counts > 0)
+  gaps$is_empty | (na_action == "omit" & gaps$exposed > 0)
+}
+
+ways_to_keep_gaps <- paste(
+  ", `na_action = \"estimate\"` to fit over the cells present,",
+  "or `prep = prep_impute()` to fill them"
+)
+
+stop_all_incomplete <- function(x, chain) {
+  columns <- chain_exposure(chain)$exposed
+  stop_input(
+    "Every row of `x` has a missing cell; ",
+    column_label(chain$raw_names, columns[which.max(colSums(is.na(x))[columns])]),
+    " has the most.",
+    hint = "Leave that column out, or use `na_action = \"estimate\"`."
+  )
 }
 
 report_dropped <- function(dropped) {
@@ -187,7 +185,10 @@ usable_rows <- function(predictors, y, rows, spec) {
       encoded <- encode_rows(filled, rows)
     }
     chain <- model_chain(spec$prep, encoded$blueprint)
-    drop <- incomplete_rows(encoded$x, chain, rows, spec$na_action)
+    drop <- incomplete_rows(encoded$x, chain, rows, spec$na_action, ways_to_keep_gaps)
+    if (spec$na_action == "omit" && all(drop) && length(chain_exposure(chain)$exposed) > 0L) {
+      stop_all_incomplete(encoded$x, chain)
+    }
     if (any(drop)) {
       rows <- rows %||% seq_len(nrow(y))
       dropped <- c(dropped, list("missing predictors" = rows[drop]))

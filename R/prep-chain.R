@@ -172,30 +172,41 @@ run_steps <- function(chain, x, which, rows = NULL, learn = FALSE, weights = NUL
   list(x = x, chain = chain)
 }
 
+# For each row of raw x, the missing cells that are `exposed` and those that a step would be
+# `spoilt` by, and whether the row `is_empty`. Stops if the chain would read an infinite value.
+chain_gaps <- function(chain, x, name, rows = NULL) {
+  exposure <- chain_exposure(chain)
+  reads <- exposure$reads
+  read <- count_gaps(x, reads)
+  if (any(read == Inf)) {
+    check_not_infinite(x[, reads, drop = FALSE], name, chain$raw_names, rows, reads)
+  }
+  within <- function(columns) if (identical(columns, reads)) read else count_gaps(x, columns)
+  list(
+    exposed = within(exposure$exposed),
+    spoilt = within(exposure$spoilt$columns),
+    is_empty = read == length(reads)
+  )
+}
+
 # Whether missing cells of raw x come out of the chain; stops where they cannot go through it.
 check_chain_gaps <- function(chain, x, rows, allowed) {
   if (all_finite(x)) {
     return(FALSE)
   }
-  exposure <- chain_exposure(chain)
-  check_chain_finite(chain, x, "x", rows)
-  refused <- if (allowed) exposure$spoilt$columns else exposure$exposed
-  missing <- is.na(x[, refused, drop = FALSE])
-  if (any(missing)) {
+  gaps <- chain_gaps(chain, x, "x", rows)
+  if (any(if (allowed) gaps$spoilt > 0 else gaps$exposed > 0)) {
+    exposure <- chain_exposure(chain)
+    refused <- if (allowed) exposure$spoilt$columns else exposure$exposed
     stop_input(
       "`x` has a missing cell in ",
-      cell_label(missing, chain$raw_names, rows, refused),
+      cell_label(is.na(x[, refused, drop = FALSE]), chain$raw_names, rows, refused),
       if (allowed) paste0(", which this step would spread: ", exposure$spoilt$label),
       ".",
       hint = "Put `prep_impute()` first, or drop such rows."
     )
   }
-  anyNA(x[, exposure$exposed])
-}
-
-check_chain_finite <- function(chain, x, name, rows = NULL) {
-  reads <- chain_exposure(chain)$reads
-  check_not_infinite(x[, reads, drop = FALSE], name, chain$raw_names, rows, reads)
+  any(gaps$exposed > 0)
 }
 
 # Runs, once for all folds, the steps before the first one that learns.
@@ -224,11 +235,8 @@ replay_chain <- function(chain, x) {
   }
   unreadable <- FALSE
   if (!all_finite(x)) {
-    check_chain_finite(chain, x, "newdata")
-    exposure <- chain_exposure(chain)
-    missing <- is.na(x)
-    unreadable <- rowSums(missing[, exposure$spoilt$columns, drop = FALSE]) > 0 |
-      rowSums(!missing[, exposure$reads, drop = FALSE]) == 0
+    gaps <- chain_gaps(chain, x, "newdata")
+    unreadable <- gaps$spoilt > 0 | gaps$is_empty
   }
   x <- run_steps(chain, x, seq_along(chain$steps))$x
   if (any(unreadable)) {

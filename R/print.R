@@ -102,7 +102,7 @@ count_by_q2 <- function(fit) apply_rule(fit$validation, shown_q2_rule(fit), fit$
 model_report <- function(model) {
   fit <- unclass(model)
   list(
-    heading = describe_model(fit),
+    heading = describe_model(model),
     components = shown_table(fit),
     ncomp = fit$ncomp,
     q2_limit = fit$spec$q2_limit,

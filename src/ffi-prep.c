@@ -11,7 +11,7 @@ static row_trend trend_from(SEXP amounts, SEXP basis) {
 static SEXP new_like(block x) { return new_r_matrix(x.rows, x.cols); }
 
 SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind) {
-  static const char *const kinds[] = {"length", "sum", "max", NULL};
+  static const char *const kinds[] = {"length", "sum", "max", "gaps", NULL};
   session call;
   const block rows = block_from(x);
   SEXP sizes = PROTECT(new_r_array(1, &rows.rows));

@@ -22,31 +22,25 @@ static column_stat from_sums(double weight, double rows, deviations sums) {
 }
 
 /* One careful pass about `center`, over the cells that are present and not omitted. */
-static column_stat walk_column(const double *column, size_t n, double center, const double *weights,
-                               row_list omit) {
-  deviations sums = {0, 0};
-  double total = 0;
-  double rows = 0;
-  size_t skipped = 0;
-  for (size_t i = 0; i < n; i++) {
-    const double weight = weight_at(weights, i);
-    if (skipped < omit.count && row_at(omit, skipped) == i) {
-      skipped++;
-    } else if (weight > 0 && !isnan(column[i])) {
-      const double value = column[i] - center;
-      sums.sum += weight * value;
-      sums.squares += weight * value * value;
-      total += weight;
-      rows++;
-    }
+static column_stat walk_column(const kernel_table *kernels, const double *column, size_t n,
+                               double center, const double *weights, row_list omit) {
+  present_sums all = {{0, 0}, 0, 0};
+  for (size_t k = 0, top = 0; k <= omit.count; k++) {
+    const size_t end = k < omit.count ? row_at(omit, k) : n;
+    const present_sums part =
+        kernels->deviate_present(end - top, column + top, center, weights ? weights + top : NULL);
+    all = (present_sums){{all.sums.sum + part.sums.sum, all.sums.squares + part.sums.squares},
+                         all.weight + part.weight,
+                         all.rows + part.rows};
+    top = end + 1;
   }
-  return from_sums(total, rows, sums);
+  return from_sums(all.weight, all.rows, all.sums);
 }
 
-static column_stat recount(const double *column, size_t n, const double *weights, row_list omit,
-                           double *origin) {
-  *origin = walk_column(column, n, 0, weights, omit).offset;
-  return walk_column(column, n, *origin, weights, omit);
+static column_stat recount(const kernel_table *kernels, const double *column, size_t n,
+                           const double *weights, row_list omit, double *origin) {
+  *origin = walk_column(kernels, column, n, 0, weights, omit).offset;
+  return walk_column(kernels, column, n, *origin, weights, omit);
 }
 
 static bool is_constant(column_stat stat, double origin) {
@@ -85,7 +79,8 @@ static void describe_range(void *data, size_t first, size_t last, size_t thread)
     const double *column = set->view.data + j * set->view.stride;
     const double origin = job->kernels->deviate(n, column, 0, set->weights).sum / job->weight;
     if (isnan(origin)) {
-      set->stats[j] = recount(column, n, set->weights, (row_list){NULL, 0}, &set->origin[j]);
+      set->stats[j] =
+          recount(job->kernels, column, n, set->weights, (row_list){NULL, 0}, &set->origin[j]);
     } else {
       set->origin[j] = origin;
       set->stats[j] =
@@ -201,7 +196,7 @@ static bool learn_column(const learn_job *job, const fold *part, size_t j, devia
   const double all_squares = set->stats[j].squares;
   if (set->factor[j] > 0 && stat.squares < recount_share * all_squares) {
     const double *weights = part->split->counts ? part->weights : set->weights;
-    stat = recount(set->view.data + j * set->view.stride, set->view.rows, weights,
+    stat = recount(job->kernels, set->view.data + j * set->view.stride, set->view.rows, weights,
                    part->split->omit, &origin);
   }
   const double factor = set->factor[j] > 0 ? scale_factor(set, stat, origin) / set->unit : 0;

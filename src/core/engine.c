@@ -19,6 +19,7 @@ typedef struct {
   size_t rejected_count;
   size_t done; /* problems, for the progress report */
   bool is_last_resort;
+  residual x_copy; /* for deflation, which reuses it in every split */
 } ledger;
 
 static bool holds_true_rows(const dataset *data) { return !data->x_is_kernel && !data->is_summary; }
@@ -154,7 +155,7 @@ static void solve_loaded(route *way, size_t folds, batch *work, size_t capacity,
     }
     if (from->opts->method == METHOD_DEFLATION) {
       const void *mark = from->ctx->mark();
-      const deflation_extras extras = extract_by_deflation(from, work);
+      const deflation_extras extras = extract_by_deflation(from, work, &book->x_copy);
       report_batch(from, false, work, &extras, book->out);
       from->ctx->release(mark);
     } else {
@@ -250,11 +251,13 @@ static size_t take_rejects(const context *ctx, ledger *book, const split **split
 engine_status run_engine(const context *ctx, const dataset *data, const options *opts,
                          const split *splits, results *out) {
   size_t count = out->splits;
-  ledger book = {out, new_array(ctx, count, sizeof(split)), 0, 0, false};
+  ledger book = {.out = out, .rejected = new_array(ctx, count, sizeof(split))};
   engine_status status = ENGINE_OK;
   out->route = "deflation";
   out->rerouted = 0;
-  if (opts->method != METHOD_DEFLATION) {
+  if (opts->method == METHOD_DEFLATION) {
+    book.x_copy = new_residual(ctx, dense_block(data->x, data->n, data->p));
+  } else {
     source from;
     status = open_source(ctx, data, opts, &from);
     if (status != ENGINE_OK) {

@@ -33,9 +33,13 @@ static void add_to_sizes(const rows_job *job, detrended part, double factor, dou
     job->kernels->add_squares(part, factor, sizes);
     return;
   }
-  for (size_t i = 0; i < part.terms.rows; i++) {
+  for (size_t i = 0; factor != 0 && i < part.terms.rows; i++) {
     const double size = fabs(part.cells[i]);
-    sizes[i] = job->kind == SIZE_SUM ? sizes[i] + size : size > sizes[i] ? size : sizes[i];
+    if (job->kind == SIZE_GAPS) {
+      sizes[i] += size == INFINITY ? size : (double)(isnan(size) != 0);
+    } else {
+      sizes[i] = job->kind == SIZE_SUM ? sizes[i] + size : size > sizes[i] ? size : sizes[i];
+    }
   }
 }
 

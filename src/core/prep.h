@@ -11,10 +11,11 @@ typedef struct {
   block basis;   /* columns x terms */
 } row_trend;
 
-typedef enum { SIZE_LENGTH, SIZE_SUM, SIZE_MAX_ABS } row_size;
+typedef enum { SIZE_LENGTH, SIZE_SUM, SIZE_MAX_ABS, SIZE_GAPS } row_size;
 
-/* Each row's Euclidean length, sum of absolute values or largest one. Only a length may have a
- * trend taken away first, and `factors` that multiply the columns; otherwise they are NULL. */
+/* Each row's Euclidean length, sum of absolute values, largest one, or number of missing cells
+ * (infinite if a cell is). Only a length may have a trend taken away first. `factors`, if not NULL,
+ * multiply the columns for a length; for other sizes a zero leaves its column out. */
 void measure_rows(const context *ctx, block x, row_trend trend, const double *factors,
                   row_size kind, double *sizes);
 

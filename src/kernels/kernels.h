@@ -49,6 +49,13 @@ typedef struct {
   double squares;
 } deviations;
 
+/* The same over the cells present, with their weight and the number that have any. */
+typedef struct {
+  deviations sums;
+  double weight;
+  double rows;
+} present_sums;
+
 typedef struct {
   const char *name;
   size_t width; /* doubles in a register */
@@ -77,6 +84,9 @@ typedef struct {
   void (*rescale)(detrended a, const double *factors, double added, double *out);
   /* weights may be NULL */
   deviations (*deviate)(size_t length, const double *a, double center, const double *weights);
+  /* Passes over NaN and cells of zero weight. */
+  present_sums (*deviate_present)(size_t length, const double *a, double center,
+                                  const double *weights);
   /* values = exp(values), held between exp(-200) and 1 */
   void (*decay)(size_t length, double *values);
 } kernel_table;

@@ -376,6 +376,31 @@ static TARGET deviations NAME(deviate)(size_t length, const double *a, double ce
 
 typedef int64_t NAME(bits) __attribute__((vector_size(WIDTH * sizeof(double))));
 
+INLINE void NAME(present_step)(LANES value, LANES weight, LANES sums[4]) {
+  typedef NAME(bits) bits;
+  const bits counts = (bits)(value == value) & (bits)(weight > 0); /* NOLINT: false for NaN */
+  value = (LANES)((bits)value & counts);
+  sums[0] += weight * value;
+  sums[1] += weight * value * value;
+  sums[2] += (LANES)((bits)weight & counts);
+  sums[3] += (LANES)((bits)((LANES){0} + 1) & counts);
+}
+
+static TARGET present_sums NAME(deviate_present)(size_t length, const double *a, double center,
+                                                 const double *weights) {
+  LANES sums[4] = {{0}};
+  size_t i = 0;
+  for (; i + WIDTH <= length; i += WIDTH) {
+    NAME(present_step)
+    (NAME(load)(a + i) - center, weights ? NAME(load)(weights + i) : (LANES){0} + 1, sums);
+  }
+  for (; i < length; i++) {
+    NAME(present_step)((LANES){a[i] - center}, (LANES){weights ? weights[i] : 1}, sums);
+  }
+  return (present_sums){
+      {NAME(total)(sums[0]), NAME(total)(sums[1])}, NAME(total)(sums[2]), NAME(total)(sums[3])};
+}
+
 /* 2^k exp(r), for the whole number k that leaves |r| at most log(2) / 2. Adding 1.5 * 2^52
  * rounds k into the last bits. */
 INLINE LANES NAME(decay_lanes)(LANES value) {
@@ -418,6 +443,7 @@ static const kernel_table NAME(table) = {
     .add_squares = NAME(add_squares),
     .rescale = NAME(rescale),
     .deviate = NAME(deviate),
+    .deviate_present = NAME(deviate_present),
     .decay = NAME(decay),
 };
 

@@ -299,6 +299,25 @@ test_that("missing cells follow NIPALS over the cells present", {
   expect_identical(predict(complete, x[1, ] * NA), NA_real_)
 })
 
+test_that("missing cells give the same model on every kernel, in threads and across panels", {
+  withr::local_options(briskpls.threads = 2)
+  for (shape in list(c(13, 700), c(1203, 19))) {
+    data <- simulate(shape[1], shape[2])
+    x <- replace(data$x, withr::with_seed(1, runif(length(data$x))) < 0.1, NA)
+    folds <- rep_len(1:3, shape[1])
+    expected <- reference_cv(x, data$y, 3, folds, fitter = reference_gappy)
+    for (kernels in .Call(ffi_kernel_names)) {
+      with_tuning(kernels = kernels, thread_work = 1, {
+        fit <- plsreg(x, data$y, 3, cv = folds, na_action = "estimate")
+        expect_near(out_of_fold(fit, 3), expected)
+        expect_near(predict(fit, x), fitted(fit))
+        twice <- plsreg(x, cbind(data$y, -data$y), 3, cv = folds, na_action = "estimate")
+        expect_near(out_of_fold(twice, 3)[, 1, ], expected)
+      })
+    }
+  }
+})
+
 test_that("a fit neither changes nor copies a double matrix", {
   skip_if_not(capabilities("profmem"))
   data <- simulate(30, 8)

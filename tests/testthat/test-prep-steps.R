@@ -29,6 +29,15 @@ test_that("row corrections match their closed forms on every kernel and thread c
   expect_true(prep_msc()$learns)
 })
 
+test_that("rows past the first panel are corrected, and named if flat", {
+  x <- noise(530, 2100) + rep(seq_len(2100) / 100, each = 530)
+  expect_near(prep_apply(prep_snv(), x), (x - rowMeans(x)) / apply(x, 1, sd))
+  expect_near(prep_apply(prep_msc(), x), unclass(pls::msc(x)))
+  x[520, ] <- 3
+  expect_refusal(prep_apply(prep_snv(), x), "Row 520 is flat")
+  expect_refusal(prep_apply(prep_msc(), x), "Row 520 is flat")
+})
+
 test_that("medians match R's, with ties, gaps and weights", {
   for (n in c(1, 2, 7, 40, 301)) {
     x <- round(noise(n, 6, n) * 3)
