@@ -35,11 +35,11 @@ evaluate_row_arguments <- function(by_row, data) {
   list(values = values, reserved = reserved)
 }
 
-check_response_found <- function(formula, data) {
+check_response_found <- function(formula, data, mentioned) {
   name <- if (is.symbol(formula[[2L]]) && !is.null(data)) as.character(formula[[2L]])
   if (
     length(name) == 1L &&
-      !name %in% names(data) &&
+      !name %in% names(mentioned) &&
       !exists(name, environment(formula) %||% globalenv())
   ) {
     stop_input(
@@ -65,11 +65,13 @@ fit_formula <- function(fitter, formula, data, by_row, call, ...) {
   if (!is.null(data) && !is.list(data)) {
     stop_input("`data` must be a data frame, not ", described(data), ".")
   }
-  check_response_found(formula, data)
   by_row <- evaluate_row_arguments(by_row, data)
   values <- by_row$values
-  response <- evaluate_response(formula[[2L]], data, environment(formula) %||% globalenv())
-  predictors <- formula_predictors(formula, data, by_row$reserved)
+  mentioned <- find_columns(data, c(all.vars(formula, unique = FALSE), by_row$reserved))
+  check_response_found(formula, data, mentioned)
+  env <- environment(formula) %||% globalenv()
+  response <- evaluate_response(formula[[2L]], .subset(data, mentioned), env)
+  predictors <- formula_predictors(formula, data, mentioned, by_row$reserved)
   predictors$rows <- if (is.data.frame(data)) .row_names_info(data, 2L) else NROW(response[[1L]])
   predictors$row_names <- given_row_names(data)
   predictors$formula <- without_environment(formula)

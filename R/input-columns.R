@@ -7,6 +7,12 @@ holds_numbers <- function(column) {
     !inherits(column, c("factor", "integer64"))
 }
 
+# Some columns of a list or data frame. All of them come back as they are, class included: copying
+# a very long list takes as long as copying its numbers.
+pick_columns <- function(columns, index) {
+  if (identical(index, seq_along(columns))) columns else .subset(columns, index)
+}
+
 # A double matrix, without a copy where the one column already is one.
 bind_columns <- function(columns, rows, names, width = length(names)) {
   first <- if (length(columns) == 1L) columns[[1L]]

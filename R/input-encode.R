@@ -11,7 +11,7 @@
 frame_predictors <- function(x) {
   structure(
     list(
-      columns = unclass(x),
+      columns = x,
       bare = seq_along(x),
       place = seq_along(x),
       rows = .row_names_info(x, 2L),
@@ -53,10 +53,7 @@ variable_shape <- function(column, name, is_named, is_alone, keeps_levels) {
 }
 
 learn_blueprint <- function(predictors, rows) {
-  columns <- predictors$columns
-  if (!identical(predictors$bare, seq_along(columns))) {
-    columns <- columns[predictors$bare]
-  }
+  columns <- pick_columns(predictors$columns, predictors$bare)
   if (!is.null(rows)) {
     check_lengths(columns, predictors$rows)
     columns <- lapply(columns, take_rows, rows)
@@ -142,12 +139,15 @@ encode_columns <- function(blueprint, columns, inputs, rows, argument, env = glo
     special <- union(special, which(!.Call(ffi_is_plain, columns)))
   }
   for (k in special) {
+    columns <- unclass(columns)
     check_lengths(columns[k], rows)
     shape <- blueprint$shapes[match(k, blueprint$special)][[1L]]
     columns[[k]] <- encode_variable(columns[[k]], shape, blueprint$variables[k], argument)
   }
   if (!is.null(blueprint$computed)) {
-    columns <- c(columns, encode_computed(blueprint$computed, inputs, env)$blocks)[blueprint$order]
+    columns <- c(unclass(columns), encode_computed(blueprint$computed, inputs, env)$blocks)[
+      blueprint$order
+    ]
   }
   bind_columns(columns, rows, blueprint$names)
 }
@@ -165,7 +165,7 @@ encode_training <- function(predictors, rows) {
   env <- environment(predictors$computed$formula)
   x <- encode_columns(blueprint, learnt$columns, learnt$inputs, count, "data", env)
   relearn <- if (isTRUE(blueprint$computed$learns)) {
-    list(blueprint = blueprint, columns = learnt$columns, inputs = learnt$inputs)
+    list(blueprint = blueprint, columns = as.list(learnt$columns), inputs = learnt$inputs)
   }
   list(x = x, blueprint = blueprint, relearn = relearn, term_frame = learnt$frame)
 }

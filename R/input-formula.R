@@ -89,49 +89,51 @@ evaluate_in <- function(expr, data, env) {
   eval(expr, .subset(data, used), env)
 }
 
-# The data's columns, then the workspace's variables that the formula names.
-add_workspace_variables <- function(columns, names, env) {
-  absent <- if (length(names) > 0L) names[is.na(match(names, names(columns)))]
-  if (length(absent) == 0L) {
-    return(columns)
-  }
-  found <- mget(absent, env, inherits = TRUE, ifnotfound = list(NULL))
-  found <- found[!vapply(found, function(value) is.null(value) || is.function(value), NA)]
-  if (length(found) > 0L) c(columns, found) else columns
+# Those of the workspace's variables that have these names.
+workspace_variables <- function(names, env) {
+  found <- mget(as.character(names), env, inherits = TRUE, ifnotfound = list(NULL))
+  found[!vapply(found, function(value) is.null(value) || is.function(value), NA)]
 }
 
-# The bare variables' positions in `columns`, each with the place of its term.
-bare_variables <- function(parts, columns, dot) {
+# The bare variables' positions among `count` columns, each with the place of its term. `mentioned`
+# holds the positions of those that the formula names.
+bare_variables <- function(parts, mentioned, dot, count) {
   is_bare <- vapply(parts$terms, is.symbol, NA)
   names <- vapply(parts$terms[is_bare], as.character, "")
-  positions <- as.list(match(names, names(columns)))
+  positions <- as.list(unname(mentioned)[match(names, names(mentioned))])
   positions[names == "."] <- list(dot)
   unknown <- names[vapply(positions, anyNA, NA)]
   if (length(unknown) > 0L) {
     stop_input("The formula names ", listed(quoted(unknown)), ", which `data` does not have.")
   }
-  if (length(positions) > 0L && !all(names == ".")) {
-    check_unambiguous(names, names(columns), "data")
+  if (anyDuplicated(names(mentioned))) {
+    check_unambiguous(names, names(mentioned), "data")
   }
   position <- unlist(positions)
   place <- rep(which(is_bare), lengths(positions))
-  added <- parts$added[place]
-  kept <- seq_along(position)
   if (length(names) > 1L || !all(parts$added)) {
-    last_removal <- rev(place[!added])[match(position, rev(position[!added]))]
-    kept <- which(added & (is.na(last_removal) | place > last_removal))
-    kept <- kept[!duplicated(position[kept])]
+    is_removal <- !parts$added[place]
+    last_removal <- replace(integer(count), position[is_removal], place[is_removal])
+    kept <- which(place > last_removal[position])
+    first_kept <- replace(integer(count), rev(position[kept]), rev(kept))
+    kept <- kept[first_kept[position[kept]] == kept]
+    position <- position[kept]
+    place <- place[kept]
   }
-  # The columns that `.` stands for share a term, and keep their own order within it.
-  list(
-    position = position[kept],
-    place = place[kept] + kept / (length(position) + 1),
-    named = unlist(positions[names != "."])
-  )
+  list(position = position, place = place, named = unlist(positions[names != "."]))
 }
 
-# The predictors that a formula describes; see frame_predictors() for the fields.
-formula_predictors <- function(formula, data, reserved) {
+# The positions of the data's columns that have one of these names, under those names. Reading
+# very many names is slow, so this is the one look at them all.
+find_columns <- function(data, names) {
+  found <- which(match(names(data), names, 0L) > 0L)
+  names(found) <- names(data)[found]
+  found
+}
+
+# The predictors that a formula describes; see frame_predictors() for the fields. `mentioned`
+# is from find_columns(), and `.` leaves out the `reserved` names.
+formula_predictors <- function(formula, data, mentioned, reserved) {
   env <- environment(formula) %||% globalenv()
   parts <- check_terms(signed_terms(formula[[3L]]))
   named <- unique(unlist(lapply(parts$terms, all.vars)))
@@ -139,13 +141,17 @@ formula_predictors <- function(formula, data, reserved) {
   if ("." %in% named && is.null(data)) {
     stop_input("A formula with `.` needs `data`.")
   }
-  dot <- which(is.na(match(names(data), c(responses, reserved))))
-  columns <- add_workspace_variables(as.list(data), named[named != "."], env)
-  bare <- bare_variables(parts, columns, dot)
-  if (
-    is.symbol(formula[[2L]]) &&
-      responses %in% names(columns)[bare$position[bare$position %in% bare$named]]
-  ) {
+  is_reserved <- names(mentioned) %in% c(responses, reserved)
+  dot <- which(replace(rep(TRUE, length(names(data))), mentioned[is_reserved], FALSE))
+  columns <- data %||% list()
+  found <- workspace_variables(named[!named %in% c(".", names(mentioned))], env)
+  if (length(found) > 0L) {
+    mentioned <- c(mentioned, stats::setNames(length(columns) + seq_along(found), names(found)))
+    columns <- c(unclass(columns), found)
+  }
+  bare <- bare_variables(parts, mentioned, dot, length(columns))
+  own <- mentioned[names(mentioned) == responses[1L]]
+  if (is.symbol(formula[[2L]]) && any(own %in% bare$named) && any(own %in% bare$position)) {
     stop_input("The response ", quoted(responses), " is also a predictor.")
   }
   predictors <- list(
@@ -164,6 +170,9 @@ formula_predictors <- function(formula, data, reserved) {
 # Hands `terms()` the calls, and the bare variables that their coding depends on.
 add_computed_terms <- function(predictors, parts, dot, env) {
   names <- names(predictors$columns)
+  # The columns that `.` stands for share a term, and keep their own order within it.
+  predictors$place <- predictors$place +
+    seq_along(predictors$place) / (length(predictors$place) + 1)
   is_call <- !vapply(parts$terms, is.symbol, NA)
   calls <- parts$terms[is_call]
   if ("." %in% unlist(lapply(calls, all.vars))) {
@@ -172,7 +181,7 @@ add_computed_terms <- function(predictors, parts, dot, env) {
     }
     everything <- list(. = call("(", sum_of(lapply(names[dot], as.name))))
     calls <- lapply(calls, function(term) do.call(substitute, list(term, everything)))
-    for (k in dot[vapply(predictors$columns[dot], is.character, NA)]) {
+    for (k in dot[vapply(.subset(predictors$columns, dot), is.character, NA)]) {
       category_coding(predictors$columns[[k]], names[k], k %in% predictors$named)
     }
   }

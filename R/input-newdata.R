@@ -21,6 +21,11 @@ match_names <- function(wanted, offered, argument) {
   if (identical(wanted, offered)) {
     return(seq_along(wanted))
   }
+  # The usual case needs only this one look at the names, which is slow where there are very many.
+  place <- match(offered, wanted, 0L)
+  if (all(tabulate(place, length(wanted)) == 1L)) {
+    return(replace(seq_along(wanted), place, which(place > 0L)))
+  }
   if (anyDuplicated(wanted)) {
     stop_input(
       "The model has more than one column named ",
@@ -94,13 +99,12 @@ match_matrix <- function(x, names, width, argument) {
   x
 }
 
-match_frame <- function(frame, names, width, argument) {
-  columns <- unclass(frame)
+match_frame <- function(columns, names, width, argument) {
   is_plain <- .Call(ffi_is_plain, columns)
   if (!all(is_plain) && !any(names %in% names(columns))) {
     blocks <- Filter(
       function(column) is.matrix(column) && ncol(column) >= width,
-      columns[!is_plain]
+      .subset(columns, !is_plain)
     )
     if (length(blocks) == 1L) {
       return(match_matrix(blocks[[1L]], names, width, argument))
@@ -116,12 +120,7 @@ match_frame <- function(frame, names, width, argument) {
     encode_variable(columns[[k]], NULL, names(columns)[k], argument)
   }
   rows <- NROW(columns[[index[1L]]])
-  bind_columns(
-    if (identical(index, seq_along(columns))) columns else columns[index],
-    rows,
-    names,
-    width
-  )
+  bind_columns(pick_columns(columns, index), rows, names, width)
 }
 
 # Whether `newdata` offers x's own columns, and not the variables that they came from.
@@ -151,7 +150,7 @@ encode_new <- function(blueprint, newdata, argument = "newdata") {
     newdata <- as.data.frame(if (is.null(dim(newdata))) t(newdata) else newdata)
   }
   offered <- names(newdata)
-  columns <- .subset(newdata, match_names(blueprint$variables, offered, argument))
+  columns <- pick_columns(newdata, match_names(blueprint$variables, offered, argument))
   needed <- blueprint$computed$inputs
   inputs <- if (!is.null(needed)) {
     stats::setNames(.subset(newdata, match_names(needed, offered, argument)), needed)

@@ -144,7 +144,7 @@ check_enough_rows <- function(count) {
 # Spreadsheets leave empty columns, which are read as logical. One that a formula names stays.
 without_blank_columns <- function(predictors) {
   is_blank <- function(column) is.logical(column) && all(is.na(column))
-  blank <- vapply(predictors$columns[predictors$bare], is_blank, NA) &
+  blank <- vapply(.subset(predictors$columns, predictors$bare), is_blank, NA) &
     !predictors$bare %in% predictors$named
   if (any(blank)) {
     names <- names(predictors$columns)[predictors$bare[blank]]

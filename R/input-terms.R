@@ -21,7 +21,7 @@ learn_term_values <- function(computed, inputs, env) {
 learn_computed <- function(predictors, rows) {
   formula <- predictors$computed$formula
   terms <- with_cause(stats::terms(formula), "Cannot read the formula.")
-  values <- predictors$columns[intersect(all.vars(formula), names(predictors$columns))]
+  values <- .subset(predictors$columns, intersect(all.vars(formula), names(predictors$columns)))
   by_row <- vapply(values, NROW, 0) == predictors$rows
   inputs <- lapply(values[by_row], take_rows, rows)
   learnt <- learn_term_values(
