@@ -19,6 +19,32 @@ pls_contender <- function(method, row, data, folds) {
   }
 }
 
+# fastPLS has its own validation, which keeps each group of `constrain` in one fold.
+fast_pls_contender <- function(row, data, folds) {
+  scaling <- if (row$scale) "autoscaling" else "centering"
+  function() {
+    if (is.null(folds)) {
+      fit <- fastPLS::pls(
+        data$x,
+        data$y,
+        ncomp = row$ncomp,
+        scaling = scaling,
+        return_variance = FALSE
+      )
+      return(function() predict(fit, data$x)$Ypred)
+    }
+    fit <- fastPLS::pls.single.cv(
+      data$x,
+      data$y,
+      seq_len(row$ncomp),
+      folds,
+      scaling,
+      kfold = max(folds)
+    )
+    function() fit$Ypred[, , row$ncomp]
+  }
+}
+
 # bigPLSR relies on this, which base R has only from 4.4.
 `%||%` <- rlang::`%||%`
 
@@ -91,7 +117,7 @@ fit_case <- function(row) {
       if (row$q == 1 && row$n * row$p < 3e6 && row$folds >= 0) "simpls",
       if (row$p > 10 * row$n) "widekernelpls"
     )
-    # bigPLSR and mdatools fit SIMPLS, another model for several responses, on p x p matrices.
+    # Only rchemo fits our model for several responses. bigPLSR and mdatools need p x p matrices.
     others <- if (row$q > 1 || row$p > 5000) other_fitters["rchemo"] else other_fitters
     list(
       ours = function() {
@@ -100,7 +126,8 @@ fit_case <- function(row) {
       },
       peers = c(
         lapply(setNames(methods, paste0("pls:", methods)), pls_contender, row, data, folds),
-        lapply(others, looped_contender, row, data, folds)
+        lapply(others, looped_contender, row, data, folds),
+        fastPLS = if (row$q == 1) fast_pls_contender(row, data, folds)
       ),
       floor = cross_product_floor(row, data$x),
       baseline = "pls",
