@@ -1,5 +1,5 @@
 # Times each function that has a peer beside it, on random shapes:
-# `Rscript bench/peers.R [shapes] [seed]`. Needs pls and prospectr.
+# `Rscript bench/peers.R [shapes] [seed]`. Needs pls 2.9 and prospectr.
 library(pls, warn.conflicts = FALSE)
 library(briskpls)
 options(briskpls.progress = FALSE, width = 140)
@@ -29,6 +29,10 @@ pairs <- list(
       data = frame
     )
   ),
+  missing_cells = alist(
+    plsreg(gappy, y, count, scale = FALSE, na_action = "estimate"),
+    pls::plsr(y ~ gappy, count, method = "nipalspls", na.action = na.pass)
+  ),
   pcr = alist(pcreg(x, y, count, scale = FALSE), pls::pcr(y ~ x, count)),
   predict = alist(predict(ours, x), predict(theirs, x, count)),
   predict_frame = alist(predict(ours, frame), predict(theirs, frame, count)),
@@ -52,8 +56,12 @@ pairs <- list(
 
 draw_shape <- function() {
   repeat {
-    shape <- c(n = log_uniform(20, 1e5), p = log_uniform(6, 5e4), q = sample(c(1, 1, 4), 1))
-    if (shape[["n"]] * shape[["p"]] < 1e6) {
+    shape <- c(
+      n = log_uniform(12, 1e6),
+      p = log_uniform(6, 2e5),
+      q = sample(c(1, log_uniform(2, 100)), 1)
+    )
+    if (prod(shape[c("n", "p")]) < 2e6 && max(shape) * shape[["q"]] < 2e5) {
       return(shape)
     }
   }
@@ -62,6 +70,7 @@ draw_shape <- function() {
 time_shape <- function(shape) {
   data <- simulate_spectra(shape[["n"]], shape[["p"]], shape[["q"]])
   data$count <- min(10, shape[["p"]] %/% 2, shape[["n"]] %/% 3)
+  data$gappy <- replace(data$x, sample(length(data$x), length(data$x) / 100), NA)
   data$frame <- data.frame(y = I(data$y), x = I(data$x))
   data$ours <- plsreg(y ~ x, data$frame, ncomp = data$count, cv = 10)
   data$theirs <- pls::plsr(y ~ x, data$count, data = data$frame, validation = "CV")
@@ -76,12 +85,14 @@ set.seed(settings[2])
 shapes <- replicate(settings[1], draw_shape(), simplify = FALSE)
 seconds <- simplify2array(suppressWarnings(lapply(shapes, time_shape)))
 ratios <- seconds["peer", , ] / seconds["ours", , ]
+cells <- vapply(shapes, function(shape) prod(shape[c("n", "p")]), 0)
 worst <- apply(ratios, 1, which.min)
-cat("The peer's time over ours, and our milliseconds where that is least.\n")
+cat("The peer's time over ours; the largest x that we lose on; our milliseconds at the least.\n")
 print(data.frame(
   median = signif(apply(ratios, 1, median), 2),
   least = signif(apply(ratios, 1, min), 2),
   slower_on = rowSums(ratios < 1),
   shape = vapply(shapes[worst], paste, "", collapse = " x "),
+  most_cells = apply(ratios < 1, 1, function(lost) max(0, cells[lost])),
   ms = signif(1000 * seconds[cbind(1, seq_along(worst), worst)], 2)
 ))
