@@ -126,6 +126,10 @@ error_statistics <- function(observed, predicted, weights) {
 }
 
 error_table <- function(observed, predicted, weights = NULL) {
+  as_table(error_columns(observed, predicted, weights))
+}
+
+error_columns <- function(observed, predicted, weights) {
   weights <- weights %||% rep(1, nrow(observed))
   values <- vapply(
     seq_len(ncol(observed)),
@@ -139,5 +143,5 @@ error_table <- function(observed, predicted, weights = NULL) {
     table[[name]] <- values[name, ]
   }
   table$n <- as.integer(table$n)
-  as_table(table)
+  table
 }

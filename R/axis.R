@@ -27,7 +27,7 @@ last_digit <- function(values) {
 
 # The even grid that the values would be but for their rounding, or else the values.
 unrounded <- function(values, rounding) {
-  if (length(values) < 20L || is.null(rounding)) {
+  if (length(values) < 20L) {
     return(values)
   }
   place <- seq_along(values) - (length(values) + 1) / 2
@@ -38,15 +38,18 @@ unrounded <- function(values, rounding) {
 # The places after which the axis jumps, as where a range was dropped.
 axis_gaps <- function(values) {
   steps <- abs(values[-1L] - values[-length(values)])
+  if (length(steps) == 0L || max(steps) <= 5 * min(steps)) {
+    return(integer())
+  }
   jumps <- which(steps > 5 * pmax.int(c(steps[-1L], 0), c(0, steps[-length(steps)])))
   if (length(jumps) > 0L) jumps[steps[jumps] > 5 * stats::median(steps[steps > 0])] else jumps
 }
 
 check_axis <- function(axis) {
-  if (!is.null(axis) && !(is.numeric(axis) && length(axis) > 1L && is_monotone(axis))) {
+  if (!(is.numeric(axis) && length(axis) > 1L && is_monotone(axis))) {
     stop_input("`axis` must be a numeric vector of wavelengths that rise or fall throughout.")
   }
-  if (!is.null(axis)) as.double(axis)
+  as.double(axis)
 }
 
 # Ties are allowed, since instruments round their wavelengths.

@@ -25,9 +25,13 @@ listed <- function(items, most = 5L, last = "and") {
   if (count == 1L) items else paste(paste(items[-count], collapse = ", "), last, items[count])
 }
 
+# A whole number; format() takes a hundred times as long to set the commas.
+with_commas <- function(count) {
+  if (count < 1000) count else sprintf("%s,%03.0f", with_commas(count %/% 1000), count %% 1000)
+}
+
 counted <- function(count, noun, plural = paste0(noun, "s")) {
-  digits <- if (count < 1000) count else format(count, big.mark = ",", scientific = FALSE)
-  paste(digits, if (count == 1) noun else plural)
+  paste(with_commas(count), if (count == 1) noun else plural)
 }
 
 described <- function(value) {

@@ -11,7 +11,11 @@ check_mixed <- function(fit) {
 #' @export
 variance_components <- function(fit, ...) {
   check_dots(...)
-  mixed <- check_mixed(fit)$mixed
+  variance_table(check_mixed(fit))
+}
+
+variance_table <- function(fit) {
+  mixed <- fit$mixed
   variance <- c(mixed$ratios^2, 1) * mixed$noise^2
   data.frame(
     term = c(names(mixed$levels), "residual"),
@@ -154,7 +158,7 @@ describe_question <- function(fit) {
 }
 
 describe_variances <- function(fit) {
-  table <- variance_components(fit)
+  table <- variance_table(fit)
   paste0(
     "Variance components: ",
     toString(sprintf("%s %s (%.0f%%)", table$term, signif(table$variance, 3), 100 * table$share))

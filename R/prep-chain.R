@@ -23,8 +23,9 @@ step_methods <- function(kind) {
 
 # `gaps` says what the step does with a missing cell: "refuse", "pass" or "fill".
 new_step <- function(kind, label, ..., learns = FALSE, gaps = "refuse", axis = NULL) {
-  step <- list(kind = kind, label = label, learns = learns, gaps = gaps, axis = check_axis(axis))
-  `class<-`(c(step, list(...)), "briskpls_step")
+  axis <- if (!is.null(axis)) check_axis(axis)
+  step <- list(kind = kind, label = label, learns = learns, gaps = gaps, axis = axis, ...)
+  `class<-`(step, "briskpls_step")
 }
 
 is_step <- function(value) inherits(value, "briskpls_step")
@@ -93,7 +94,7 @@ new_chain <- function(steps, blueprint) {
   target <- columns <- spectral_columns(blueprint)
   axis <- axis_from_names(blueprint$names[columns])
   for (step in steps) {
-    if (length(step$axis) == length(target)) {
+    if (length(.subset2(step, "axis")) == length(target)) {
       axis <- given_axis(step, columns, target)
       break
     }

@@ -81,23 +81,19 @@ prepare_savgol <- function(step, axis) {
       )
     )
   }
-  stretch <- rep(seq_along(ends), widths)
   positions <- axis$values
-  for (k in seq_along(ends)) {
+  for (k in if (!is.null(axis$rounding)) seq_along(ends)) {
     own <- ends[k] - widths[k] + seq_len(widths[k])
     positions[own] <- unrounded(positions[own], axis$rounding)
   }
-  centred <- seq_along(stretch) - 1L - step$window %/% 2L
-  step$starts <- pmin.int(pmax.int(centred, (ends - widths)[stretch]), ends[stretch] - step$window)
-  distinct <- cumsum(c(1L, positions[-1L] != positions[-length(positions)]))
-  if (min(distinct[step$starts + step$window] - distinct[step$starts + 1L]) < max(1L, step$order)) {
-    stop_input(
-      "The axis repeats a value too often for `window`.",
-      hint = "Widen it, or give `axis`."
-    )
-  }
-  step$weights <- .Call(ffi_design_filter, positions, step$starts, step)
-  step
+  c(
+    step,
+    .Call(ffi_design_filter, positions, ends, step) %||%
+      stop_input(
+        "The axis repeats a value too often for `window`.",
+        hint = "Widen it, or give `axis`."
+      )
+  )
 }
 
 apply_savgol <- function(step, x, origin) {

@@ -83,9 +83,6 @@ prep_pqn <- function(...) {
 
 # Given spectra, one in each column.
 spectra_argument <- function(spectra, name) {
-  if (is.null(spectra)) {
-    return(NULL)
-  }
   spectra <- if (is.null(dim(spectra))) cbind(spectra) else t(spectra)
   if (!is.numeric(spectra) || !all(is.finite(spectra))) {
     stop_input("`", name, "` must hold finite numbers only.")
@@ -98,8 +95,8 @@ scatter_step <- function(label, order, reference, interferents, axis) {
     "scatter",
     label,
     order = order,
-    reference = spectra_argument(reference, "reference"),
-    interferents = spectra_argument(interferents, "interferents"),
+    reference = if (!is.null(reference)) spectra_argument(reference, "reference"),
+    interferents = if (!is.null(interferents)) spectra_argument(interferents, "interferents"),
     learns = is.null(reference),
     axis = axis
   )
@@ -161,14 +158,14 @@ prepare_scatter <- function(step, axis) {
     check_spectrum_length(nrow(step$interferents), "interferents", axis)
   }
   step <- prepare_trend(step, axis)
-  step$trend <- cbind(step$basis, step$interferents, deparse.level = 0L)
+  step$trend <- if (is.null(step$interferents)) step$basis else cbind(step$basis, step$interferents)
   if (step$learns) step else with_reference(step, c(step$reference))
 }
 
 # The last vector of `basis` is the part of the reference that the trend lacks, and
 # `reference_amount` is the reference's own amount of it.
 with_reference <- function(step, reference) {
-  factors <- orthonormalize(cbind(step$trend, reference, deparse.level = 0L))
+  factors <- orthonormalize(`dim<-`(c(step$trend, reference), dim(step$trend) + 0:1))
   if (!all(abs(factors$sizes) > 1e-12 * factors$lengths)) {
     stop_input(
       step$label,
@@ -176,9 +173,8 @@ with_reference <- function(step, reference) {
       hint = "Do not centre the columns first; or give `reference`."
     )
   }
-  step$basis <- factors$basis
-  step$reference <- reference
-  step$reference_amount <- factors$sizes[length(factors$sizes)]
+  step[c("basis", "reference", "reference_amount")] <-
+    list(factors$basis, reference, factors$sizes[length(factors$sizes)])
   step
 }
 

@@ -70,7 +70,7 @@ prep_fit <- function(steps, x, ...) {
 prep_apply <- function(steps, x, ...) {
   check_dots(...)
   result <- learn_alone(steps, x)
-  labelled_spectra(result$x, result$chain, result$raw$blueprint, x)
+  labelled_spectra(result$x, given_row_names(x), chain_names(result$chain, result$raw$blueprint))
 }
 
 # The treated `x`, the learnt `chain`, and the `raw` x with its blueprint.
@@ -82,14 +82,17 @@ learn_alone <- function(steps, x) {
   }
   chain <- new_chain(steps, raw$blueprint)
   check_chain_gaps(chain, raw$x, NULL, TRUE)
-  c(run_steps(chain, raw$x, seq_along(steps), learn = TRUE), list(raw = raw))
+  result <- run_steps(chain, raw$x, seq_along(steps), learn = TRUE)
+  list(x = result$x, chain = result$chain, raw = raw)
 }
 
 example_rows <- function(x) x[unique(round(seq(1, nrow(x), length.out = 30L))), , drop = FALSE]
 
-labelled_spectra <- function(x, chain, blueprint, given) {
-  labels <- list(given_row_names(given), chain_names(chain, blueprint))
-  attributes(x) <- list(dim = dim(x), dimnames = if (!all(lengths(labels) == 0L)) labels)
+labelled_spectra <- function(x, row_names, column_names) {
+  is_labelled <- length(row_names) + length(column_names) > 0L
+  if (is_labelled || length(attributes(x)) > 1L) {
+    attributes(x) <- list(dim = dim(x), dimnames = if (is_labelled) list(row_names, column_names))
+  }
   x
 }
 
@@ -102,9 +105,8 @@ predict.briskpls_prep <- function(object, newdata, ...) {
   }
   labelled_spectra(
     replay_chain(object$chain, encode_new(object$blueprint, newdata)),
-    object$chain,
-    object$blueprint,
-    newdata
+    given_row_names(newdata),
+    chain_names(object$chain, object$blueprint)
   )
 }
 
@@ -135,7 +137,7 @@ print.briskpls_prep <- function(x, ...) {
   heading <- sprintf(
     "Preprocessing of %s into %s, learnt from %s",
     counted(x$blueprint$width, "column"),
-    format(length(x$chain$kept), big.mark = ","),
+    with_commas(length(x$chain$kept)),
     counted(x$n, "row")
   )
   writeLines(c(

@@ -48,9 +48,9 @@ response_summary <- function(fit, pooled) {
   table <- unclass(
     if (length(fit$responses) > 1L) as_table(component_columns(fit, TRUE)) else pooled
   )
-  kept <- lapply(table, `[`, table$ncomp == fit$ncomp)
+  kept <- lapply(table[c("rmse", "r2y", "rmsecv", "q2")], `[`, table$ncomp == fit$ncomp)
   errors <- if (!is.null(fit$data)) {
-    error_table(fit$data$y, training_predictions(fit, fit$ncomp, "fit"), fit$data$weights)
+    error_columns(fit$data$y, training_predictions(fit, fit$ncomp, "fit"), fit$data$weights)
   }
   new_table(
     response = fit$responses,
@@ -102,7 +102,7 @@ count_by_q2 <- function(fit) apply_rule(fit$validation, shown_q2_rule(fit), fit$
 model_report <- function(model) {
   fit <- unclass(model)
   list(
-    heading = describe_model(model),
+    heading = describe_model(fit),
     components = shown_table(fit),
     ncomp = fit$ncomp,
     q2_limit = fit$spec$q2_limit,
@@ -147,12 +147,12 @@ format_share <- function(values) {
 
 # The lines of a table whose columns of text are set to the right, under their headings.
 aligned_lines <- function(columns, headings) {
-  cells <- rbind(headings, matrix(unlist(columns, use.names = FALSE), ncol = length(columns)))
+  cells <- rbind(headings, do.call(cbind, unname(columns)))
   widths <- nchar(cells, "width")
-  padded <- lapply(seq_along(columns), function(k) {
-    list(strrep(" ", max(widths[, k]) - widths[, k] + min(k, 2L)), cells[, k])
-  })
-  do.call(paste0, unlist(padded, recursive = FALSE))
+  room <- vapply(seq_along(columns), function(k) max(widths[, k]) + min(k, 2L), 0L)
+  parts <- rbind(array(strrep(" ", room[col(cells)] - widths), dim(cells)), cells)
+  dim(parts) <- dim(cells) * 1:2
+  do.call(paste0, lapply(seq_len(2L * length(columns)), function(k) parts[, k]))
 }
 
 format_components <- function(report, digits, counts) {

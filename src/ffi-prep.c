@@ -62,18 +62,24 @@ SEXP ffi_median_quotients(SEXP x, SEXP reference) {
   return quotients;
 }
 
-/* `starts` count from 0, here and in ffi_filter_rows(). */
-SEXP ffi_design_filter(SEXP axis, SEXP starts, SEXP step) {
+/* The `starts` (from 0) and `weights` of the windows, which do not cross the `ends` of stretches.
+ * NULL if one has too few distinct positions. */
+SEXP ffi_design_filter(SEXP axis, SEXP ends, SEXP step) {
+  const char *names[] = {"starts", "weights", ""};
   session call;
   const size_t columns = (size_t)Rf_xlength(axis);
   const size_t width = size_from(field(step, "window"));
-  SEXP weights = PROTECT(new_r_matrix(width, columns));
-  const row_filter filter = {width, INTEGER_RO(starts), REAL(weights)};
-  design_polynomial_filter(open_session(&call, R_NilValue), REAL_RO(axis), columns,
-                           size_from(field(step, "order")), size_from(field(step, "deriv")),
-                           &filter);
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  set_field(result, "starts", Rf_allocVector(INTSXP, (R_xlen_t)columns));
+  int *starts = INTEGER(field(result, "starts"));
+  place_windows(INTEGER_RO(ends), columns, (int)width, starts);
+  const row_filter filter = {width, starts,
+                             add_array(result, "weights", 2, (size_t[]){width, columns})};
+  const bool designed = design_polynomial_filter(open_session(&call, R_NilValue), REAL_RO(axis),
+                                                 columns, size_from(field(step, "order")),
+                                                 size_from(field(step, "deriv")), &filter);
   UNPROTECT(1);
-  return weights;
+  return designed ? result : R_NilValue;
 }
 
 SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights) {

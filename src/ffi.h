@@ -74,7 +74,7 @@ SEXP ffi_scale_rows(SEXP x, SEXP factors);
 SEXP ffi_correct_rows(SEXP x, SEXP basis, SEXP divisor, SEXP unit, SEXP added);
 SEXP ffi_trend_basis(SEXP axis, SEXP order);
 SEXP ffi_median_quotients(SEXP x, SEXP reference);
-SEXP ffi_design_filter(SEXP axis, SEXP starts, SEXP step);
+SEXP ffi_design_filter(SEXP axis, SEXP ends, SEXP step);
 SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights);
 SEXP ffi_remove_baseline(SEXP x, SEXP step, SEXP progress);
 SEXP ffi_summarize_columns(SEXP x, SEXP offset, SEXP weights, SEXP lesson);

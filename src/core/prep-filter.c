@@ -7,8 +7,26 @@
 
 enum { ROW_PANEL = 1024, BANDS = 3 };
 
+void place_windows(const int *ends, size_t columns, int width, int *starts) {
+  for (int j = 0, begin = 0; (size_t)j < columns; j++) {
+    if (j == *ends) {
+      begin = *ends++;
+    }
+    const int centred = j - width / 2;
+    starts[j] = centred < begin ? begin : centred > *ends - width ? *ends - width : centred;
+  }
+}
+
+static size_t count_changes(const double *window, size_t width) {
+  size_t changes = 0;
+  for (size_t k = 1; k < width; k++) {
+    changes += window[k] != window[k - 1];
+  }
+  return changes;
+}
+
 /* Sets a window's positions about its own column; returns whether they are as before. */
-static bool place_window(const double *window, size_t width, double own, double *offsets) {
+static bool measure_window(const double *window, size_t width, double own, double *offsets) {
   const double rounding = 1e-11 * fabs(window[width - 1] - window[0]);
   bool same = true;
   for (size_t k = 0; k < width; k++) {
@@ -45,19 +63,24 @@ static void solve_window(const context *ctx, const double *offsets, size_t width
   ctx->release(mark);
 }
 
-void design_polynomial_filter(const context *ctx, const double *axis, size_t columns, size_t order,
+bool design_polynomial_filter(const context *ctx, const double *axis, size_t columns, size_t order,
                               size_t deriv, const row_filter *filter) {
   const size_t width = filter->width;
   double *offsets = new_zeros(ctx, width);
   for (size_t j = 0; j < columns; j++) {
     double *weights = filter->weights + j * width;
-    if (place_window(axis + filter->starts[j], width, axis[j], offsets) && j > 0) {
+    const double *window = axis + filter->starts[j];
+    if (count_changes(window, width) < larger(1, order)) {
+      return false;
+    }
+    if (measure_window(window, width, axis[j], offsets) && j > 0) {
       copy(weights - width, width, weights);
     } else {
       solve_window(ctx, offsets, width, order, deriv, weights);
       checkpoint(ctx);
     }
   }
+  return true;
 }
 
 typedef struct {

@@ -51,9 +51,13 @@ typedef struct {
   double *weights; /* width x columns */
 } row_filter;
 
+/* Centres a window on each column, as far as its stretch allows. The last of `ends` is `columns`.
+ */
+void place_windows(const int *ends, size_t columns, int width, int *starts);
+
 /* Sets the weights that give derivative `deriv`, at axis[j], of the least squares
- * polynomial through window j. Each window must hold more than `order` distinct positions. */
-void design_polynomial_filter(const context *ctx, const double *axis, size_t columns, size_t order,
+ * polynomial through window j. False if one has too few distinct positions for that. */
+bool design_polynomial_filter(const context *ctx, const double *axis, size_t columns, size_t order,
                               size_t deriv, const row_filter *filter);
 
 void filter_rows(const context *ctx, block x, const row_filter *filter, double *out);
