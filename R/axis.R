@@ -1,29 +1,14 @@
 # The wavelength axis that column names spell, such as "1100", "X1100" or "900 nm".
 
-# A list of `values`, their `unit` and their `rounding`, or NULL if the names are no axis.
-axis_from_names <- function(names) {
-  pattern <- "^([A-Za-z_]*[._ ]?)(-?[0-9]+(?:\\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)[ ._]?([^0-9.].*)?$"
-  if (length(names) < 2L || !all(grepl(pattern, names[1:2], perl = TRUE))) {
-    return(NULL)
-  }
-  values <- suppressWarnings(as.numeric(names))
-  unit <- ""
-  if (anyNA(values)) {
-    part <- function(group) sub(pattern, group, names, perl = TRUE)
-    values <- suppressWarnings(as.numeric(part("\\2")))
-    unit <- unique(part("\\3"))
-    is_numbering <- identical(values, as.double(seq_along(values)))
-    if (anyNA(values) || is_numbering || length(unit) > 1L || length(unique(part("\\1"))) > 1L) {
-      return(NULL)
-    }
-  }
-  if (is_monotone(values)) list(values = values, unit = unit, rounding = last_digit(values))
+# `is_wavelength` for each name, and the `axis` that they make up, if any: a list of `values`, their
+# `unit` and their `rounding`.
+read_axis <- function(names) {
+  read <- if (length(names) > 1L) .Call(ffi_read_axis, names)
+  is_axis <- !is.null(read$values) && is_monotone(read$values)
+  list(is_wavelength = read$is_wavelength, axis = if (is_axis) read[1:3])
 }
 
-# The coarsest power of ten, from 1 down to 1e-6, of which the values are all multiples.
-last_digit <- function(values) {
-  Find(function(digit) all(abs(values / digit - round(values / digit)) < 1e-6), 10^-(0:6))
-}
+axis_from_names <- function(names) read_axis(names)$axis
 
 # The even grid that the values would be but for their rounding, or else the values.
 unrounded <- function(values, rounding) {

@@ -48,12 +48,12 @@ as_steps <- function(steps, name = "prep") {
   unname(do.call(c, lapply(steps, as_steps, name)))
 }
 
-# The columns of x that steps work on: the spectra, where other predictors stand beside them.
-spectral_columns <- function(blueprint) {
-  if (is.null(blueprint$names)) {
+# The columns of x that may hold spectra, going by the variables that they came from.
+measured_columns <- function(blueprint) {
+  kinds <- blueprint$kinds
+  if (is.null(kinds)) {
     return(seq_len(blueprint$width))
   }
-  kinds <- blueprint$kinds
   blocks <- unique(kinds[kinds > 0L])
   if (length(blocks) > 1L) {
     stop_input(
@@ -62,14 +62,26 @@ spectral_columns <- function(blueprint) {
     )
   }
   columns <- if (length(blocks) == 1L) which(kinds > 0L) else which(kinds == 0L)
-  if (length(columns) == 0L) {
-    columns <- seq_len(blueprint$width)
+  if (length(columns) == 0L) seq_len(blueprint$width) else columns
+}
+
+# The `columns` of x that steps work on, and their `axis`: the spectra, where other predictors
+# stand beside them.
+find_spectra <- function(blueprint) {
+  columns <- measured_columns(blueprint)
+  names <- blueprint$names
+  if (is.null(names)) {
+    return(list(columns = columns))
   }
-  on_axis <- grepl("^X?[0-9]+([.][0-9]+)?([ .]?(nm|cm.1))?$", blueprint$names[columns], perl = TRUE)
-  is_spectrum <- sum(on_axis) >= max(10, 0.8 * length(columns)) &&
-    !all(on_axis) &&
-    !is.null(axis_from_names(blueprint$names[columns][on_axis]))
-  if (is_spectrum) columns[on_axis] else columns
+  read <- read_axis(if (length(columns) < length(names)) names[columns] else names)
+  count <- sum(read$is_wavelength)
+  if (count < length(columns) && count >= max(10, 0.8 * length(columns))) {
+    axis <- axis_from_names(names[columns[read$is_wavelength]])
+    if (!is.null(axis)) {
+      return(list(columns = columns[read$is_wavelength], axis = axis))
+    }
+  }
+  list(columns = columns, axis = read$axis)
 }
 
 # A step's `axis` argument, for the columns that reach it; it may also be given for all.
@@ -91,8 +103,11 @@ given_axis <- function(step, columns, target) {
 # Readies steps for the columns that a blueprint describes. Columns are numbered as in raw x:
 # `rest` bypass the steps, and `kept` come out of the chain.
 new_chain <- function(steps, blueprint) {
-  target <- columns <- spectral_columns(blueprint)
-  axis <- axis_from_names(blueprint$names[columns])
+  spectra <- find_spectra(blueprint)
+  target <- columns <- spectra$columns
+  axis <- spectra$axis
+  # Without an axis, columns count as evenly spaced.
+  places <- seq_along(target)
   for (step in steps) {
     if (length(.subset2(step, "axis")) == length(target)) {
       axis <- given_axis(step, columns, target)
@@ -108,10 +123,11 @@ new_chain <- function(steps, blueprint) {
     step$columns <- columns
     prepare <- step_methods(step$kind)$prepare
     if (!is.null(prepare)) {
-      step <- prepare(step, axis %||% list(values = as.double(match(columns, target))))
+      step <- prepare(step, axis %||% list(values = as.double(places)))
     }
     if (!is.null(step$selected)) {
       columns <- columns[step$selected]
+      places <- places[step$selected]
       axis <- if (!is.null(axis)) replace(axis, "values", list(axis$values[step$selected]))
     }
     steps[[k]] <- step

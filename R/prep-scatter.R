@@ -104,13 +104,14 @@ scatter_step <- function(label, order, reference, interferents, axis) {
 
 # Sets `basis` to orthonormal polynomials in the axis.
 prepare_trend <- function(step, axis) {
-  values <- axis$values
   needed <- step$order + 2L + max(0L, dim(step$interferents)[2L])
-  distinct <- 1L + sum(values[-1L] != values[-length(values)])
-  if (distinct < needed) {
-    stop_input(sprintf("%s needs at least %d columns, not %d.", step$label, needed, distinct))
-  }
-  step$basis <- .Call(ffi_trend_basis, values, step$order)
+  step$basis <- .Call(ffi_trend_basis, axis$values, step$order, needed) %||%
+    stop_input(sprintf(
+      "%s needs at least %d columns, not %d.",
+      step$label,
+      needed,
+      length(unique(axis$values))
+    ))
   step
 }
 

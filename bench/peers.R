@@ -69,6 +69,7 @@ draw_shape <- function() {
 
 time_shape <- function(shape) {
   data <- simulate_spectra(shape[["n"]], shape[["p"]], shape[["q"]])
+  dimnames(data$x) <- list(paste0("s", seq_len(shape[["n"]])), 900 + seq_len(shape[["p"]]) / 2)
   data$count <- min(10, shape[["p"]] %/% 2, shape[["n"]] %/% 3)
   data$gappy <- replace(data$x, sample(length(data$x), length(data$x) / 100), NA)
   data$frame <- data.frame(y = I(data$y), x = I(data$x))

@@ -23,6 +23,7 @@ SEXP ffi_kernel_names(void) {
   { #name, (DL_FUNC)(void (*)(void))(name), arguments }
 
 static const R_CallMethodDef entries[] = {
+    ENTRY(ffi_read_axis, 1),
     ENTRY(ffi_errors, 5),
     ENTRY(ffi_held_out_predictions, 2),
     ENTRY(ffi_criterion, 6),
@@ -45,7 +46,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_measure_rows, 5),
     ENTRY(ffi_scale_rows, 2),
     ENTRY(ffi_correct_rows, 5),
-    ENTRY(ffi_trend_basis, 2),
+    ENTRY(ffi_trend_basis, 3),
     ENTRY(ffi_median_quotients, 2),
     ENTRY(ffi_design_filter, 3),
     ENTRY(ffi_filter_rows, 3),

@@ -7,8 +7,6 @@
 #include "core/threads.h"
 #include "ffi.h"
 
-enum { COLUMNS_AHEAD = 12 };
-
 typedef struct {
   const kernel_table *kernels;
   const double *values;
@@ -30,10 +28,9 @@ SEXP ffi_all_finite(SEXP x) {
   return Rf_ScalarLogical(isfinite(ctx->kernels->deviate(threads, job.sums, 0, NULL).sum));
 }
 
-/* A wide data frame's columns lie all over memory, so a loop over them asks ahead. */
 static SEXP column_at(SEXP columns, R_xlen_t k, R_xlen_t count) {
-  if (k + COLUMNS_AHEAD < count) {
-    __builtin_prefetch(VECTOR_ELT(columns, k + COLUMNS_AHEAD));
+  if (k + ITEMS_AHEAD < count) {
+    __builtin_prefetch(VECTOR_ELT(columns, k + ITEMS_AHEAD));
   }
   return VECTOR_ELT(columns, k);
 }
@@ -56,8 +53,8 @@ static void bind_range(void *data, size_t first, size_t last, size_t thread) {
   (void)thread;
   const bind_job *job = data;
   for (const piece *part = job->pieces; part->first < last; part++) {
-    if (job->end - part > COLUMNS_AHEAD) {
-      __builtin_prefetch(part[COLUMNS_AHEAD].doubles);
+    if (job->end - part > ITEMS_AHEAD) {
+      __builtin_prefetch(part[ITEMS_AHEAD].doubles);
     }
     const size_t begin = larger(first, part->first);
     const size_t end = smaller(last, part[1].first);

@@ -42,10 +42,13 @@ SEXP ffi_correct_rows(SEXP x, SEXP basis, SEXP divisor, SEXP unit, SEXP added) {
   return sound == rows.rows ? out : Rf_ScalarInteger((int)sound + 1);
 }
 
-/* Orthonormal polynomials in the axis, whose first and last values must differ. */
-SEXP ffi_trend_basis(SEXP axis, SEXP order) {
+/* Orthonormal polynomials in the axis; NULL unless it has the `needed` distinct positions. */
+SEXP ffi_trend_basis(SEXP axis, SEXP order, SEXP needed) {
   session call;
   const size_t columns = (size_t)Rf_xlength(axis);
+  if (count_distinct(REAL_RO(axis), columns) < size_from(needed)) {
+    return R_NilValue;
+  }
   SEXP basis = PROTECT(new_r_matrix(columns, size_from(order) + 1));
   polynomial_basis(open_session(&call, R_NilValue), REAL_RO(axis), columns, size_from(order),
                    REAL(basis));

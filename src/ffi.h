@@ -7,6 +7,9 @@
 
 #include "core/engine.h"
 
+/* A wide table's columns and names lie all over memory, so a loop over them asks ahead. */
+enum { ITEMS_AHEAD = 12 };
+
 /* A call into the core: its context, and the state of its progress report. */
 typedef struct {
   context ctx;
@@ -42,6 +45,8 @@ model model_from(SEXP components);
 /* Reads splits as new_splits() builds them in R; sets fits->splits and fits->tested. */
 const split *splits_from(const context *ctx, SEXP splits, size_t n, results *fits);
 
+SEXP ffi_read_axis(SEXP names);
+
 SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread);
 SEXP ffi_held_out_predictions(SEXP held_out, SEXP ncomp);
 SEXP ffi_criterion(SEXP sums, SEXP ss, SEXP pooling, SEXP rule, SEXP limit, SEXP most);
@@ -72,7 +77,7 @@ SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits);
 SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind);
 SEXP ffi_scale_rows(SEXP x, SEXP factors);
 SEXP ffi_correct_rows(SEXP x, SEXP basis, SEXP divisor, SEXP unit, SEXP added);
-SEXP ffi_trend_basis(SEXP axis, SEXP order);
+SEXP ffi_trend_basis(SEXP axis, SEXP order, SEXP needed);
 SEXP ffi_median_quotients(SEXP x, SEXP reference);
 SEXP ffi_design_filter(SEXP axis, SEXP ends, SEXP step);
 SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights);

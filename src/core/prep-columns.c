@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "prep.h"
+#include "products.h"
 #include "select.h"
 #include "threads.h"
 #include "types.h"
@@ -74,11 +75,9 @@ static double likeliest_power(weighted *logs, size_t count) {
 }
 
 typedef struct {
-  const kernel_table *kernels;
   block x;
   double offset;
   const double *weights;
-  double total_weight;
   column_lesson lesson;
   weighted *items; /* for each thread */
   double *values;
@@ -103,11 +102,6 @@ static void summarize_range(void *data, size_t first, size_t last, size_t thread
   const bool takes_logs = job->lesson == LEARN_LOG_MEAN || job->lesson == LEARN_POWER;
   for (size_t j = first; j < last; j++) {
     const double *column = job->x.data + j * job->x.stride;
-    if (job->lesson == LEARN_MEAN) {
-      job->values[j] =
-          job->kernels->deviate(n, column, -job->offset, job->weights).sum / job->total_weight;
-      continue;
-    }
     weighted *items = job->items + thread * n;
     size_t count = 0;
     for (size_t i = 0; i < n; i++) {
@@ -119,19 +113,31 @@ static void summarize_range(void *data, size_t first, size_t last, size_t thread
   }
 }
 
+static void average_columns(const context *ctx, block x, double offset, const double *weights,
+                            double *means) {
+  double *shares = new_doubles(ctx, x.rows);
+  for (size_t i = 0; i < x.rows; i++) {
+    shares[i] = weight_at(weights, i);
+  }
+  const double total = ctx->kernels->deviate(x.rows, shares, 0, NULL).sum;
+  clear(means, x.cols);
+  add_cross(ctx, x, vectors(shares, 1, 0), means, 0);
+  ctx->kernels->standardize(x.cols, means, -offset * total, 1 / total, means);
+}
+
 void summarize_columns(const context *ctx, block x, double offset, const double *weights,
                        column_lesson lesson, double *values) {
-  const double total =
-      weights ? ctx->kernels->deviate(x.rows, weights, 0, NULL).sum : (double)x.rows;
-  const size_t room = lesson == LEARN_MEAN ? 0 : (size_t)ctx->threads * x.rows;
-  summary_job job = {
-      ctx->kernels, x, offset, weights, total, lesson, new_array(ctx, room, sizeof(weighted)),
-      NULL};
+  if (lesson == LEARN_MEAN) {
+    average_columns(ctx, x, offset, weights, values);
+    return;
+  }
+  const size_t room = (size_t)ctx->threads * x.rows;
+  summary_job job = {x, offset, weights, lesson, new_array(ctx, room, sizeof(weighted)), NULL};
   const size_t span = 1 + 4000000 / larger(1, x.rows);
   for (size_t left = 0; left < x.cols; left += span) {
     job.x = block_cols(x, left, smaller(span, x.cols - left));
     job.values = values + left;
-    run_parallel(ctx, job.x.cols, (room > 0 ? 200 : 8) * cells_of(job.x), summarize_range, &job);
+    run_parallel(ctx, job.x.cols, 200 * cells_of(job.x), summarize_range, &job);
     checkpoint(ctx);
   }
 }

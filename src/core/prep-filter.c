@@ -17,12 +17,12 @@ void place_windows(const int *ends, size_t columns, int width, int *starts) {
   }
 }
 
-static size_t count_changes(const double *window, size_t width) {
-  size_t changes = 0;
-  for (size_t k = 1; k < width; k++) {
-    changes += window[k] != window[k - 1];
+size_t count_distinct(const double *axis, size_t count) {
+  size_t distinct = 1;
+  for (size_t k = 1; k < count; k++) {
+    distinct += axis[k] != axis[k - 1];
   }
-  return changes;
+  return distinct;
 }
 
 /* Sets a window's positions about its own column; returns whether they are as before. */
@@ -70,7 +70,7 @@ bool design_polynomial_filter(const context *ctx, const double *axis, size_t col
   for (size_t j = 0; j < columns; j++) {
     double *weights = filter->weights + j * width;
     const double *window = axis + filter->starts[j];
-    if (count_changes(window, width) < larger(1, order)) {
+    if (count_distinct(window, width) <= larger(1, order)) {
       return false;
     }
     if (measure_window(window, width, axis[j], offsets) && j > 0) {

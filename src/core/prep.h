@@ -22,6 +22,9 @@ void measure_rows(const context *ctx, block x, row_trend trend, const double *fa
 /* out[i, j] = x[i, j] * factors[i] */
 void scale_rows(const context *ctx, block x, const double *factors, double *out);
 
+/* Of positions on an axis that rises or falls. */
+size_t count_distinct(const double *axis, size_t count);
+
 /* Orthonormal polynomials up to `order` in an axis that rises or falls: columns x (order + 1). */
 void polynomial_basis(const context *ctx, const double *axis, size_t columns, size_t order,
                       double *basis);

@@ -80,7 +80,7 @@ typedef struct {
   void (*standardize)(size_t length, const double *a, double center, double factor, double *out);
   /* out += (factor * a)^2 */
   void (*add_squares)(detrended a, double factor, double *out);
-  /* out = a * factors + added */
+  /* out = a * factors + added; out may not be a's cells */
   void (*rescale)(detrended a, const double *factors, double added, double *out);
   /* weights may be NULL */
   deviations (*deviate)(size_t length, const double *a, double center, const double *weights);

@@ -333,12 +333,14 @@ static TARGET void NAME(add_squares)(detrended a, double factor, double *out) {
 
 static TARGET void NAME(rescale)(detrended a, const double *factors, double added, double *out) {
   const double first_amount = a.terms.cols > 0 ? a.amounts[0] : 0;
+  const size_t rows = a.terms.rows;
   size_t i = 0;
-  for (; i + WIDTH <= a.terms.rows; i += WIDTH) {
-    const LANES value = NAME(detrended_lanes)(a, first_amount, i);
-    NAME(store)(out + i, value * NAME(load)(factors + i) + added);
+  for (; rows >= WIDTH && i < rows; i += WIDTH) {
+    const size_t at = smaller(i, rows - WIDTH);
+    const LANES value = NAME(detrended_lanes)(a, first_amount, at);
+    NAME(store)(out + at, value * NAME(load)(factors + at) + added);
   }
-  for (; i < a.terms.rows; i++) {
+  for (; i < rows; i++) {
     out[i] = detrended_cell(a, i) * factors[i] + added;
   }
 }

@@ -56,6 +56,23 @@ test_that("a single panel repeats for each response", {
   expect_refusal(plot(fit, "scores", colour = 1:3), "`colour`")
 })
 
+test_that("names give the very numbers that R reads, whatever stands around them", {
+  withr::local_seed(1)
+  for (decimals in c(0:5, 7)) {
+    numbers <- sprintf("%.*f", decimals, sort(runif(300, -50, 12000), decimals %% 2 == 0))
+    expected <- as.numeric(numbers)
+    for (form in c("%s", " %s ", "wl_%s", "mz %sDa", "%s cm-1", "X%s.nm", "%s_1", "%s \u00b5m")) {
+      expect_identical(axis_from_names(sprintf(form, numbers))$values, expected)
+    }
+    expect_equal(axis_from_names(numbers)$rounding, if (decimals < 7) 10^-decimals)
+  }
+  expect_identical(axis_from_names(c(".5", "1", "1.5e1", "1e+05"))$values, c(0.5, 1, 15, 1e5))
+  expect_identical(axis_from_names(c("1 \u00b5m", "3 \u00b5m"))$unit, "\u00b5m")
+  for (odd in c(NA, "", "-", ".", "X", "1e999", "3 nm", "3.1.4", strrep("9", 5000))) {
+    expect_null(axis_from_names(c("1", "2", odd)))
+  }
+})
+
 test_that("an axis is read from names that spell one", {
   expect_identical(
     axis_from_names(c("900 nm", "902 nm")),

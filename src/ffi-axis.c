@@ -1,0 +1,128 @@
+/* Reads the wavelengths that column names spell, such as "1100", "X1100" or "900 nm". A regular
+ * expression would take longer than the preprocessing itself. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ffi.h"
+
+enum { MOST_DECIMALS = 6 };
+
+/* A name is a prefix of letters, a number and a unit, with at most one separator between each. */
+typedef struct {
+  const char *prefix;
+  size_t prefix_length;
+  double value; /* NaN if the name has another form */
+  const char *unit;
+} label;
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+static bool is_separator(char c) { return c == '.' || c == '_' || c == ' '; }
+static bool is_letter(char c) {
+  return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || c == '_';
+}
+
+/* Reads the number that `text` begins with, and returns what follows it; `text` if there is none.
+ * Long doubles round it as R does. */
+static const char *read_number(const char *text, double *value) {
+  const char *digits = text + (*text == '-');
+  const char *end = digits;
+  long double whole = 0;
+  long double divisor = 1;
+  for (bool is_decimal = false; is_digit(*end) || (!is_decimal && *end == '.' && is_digit(end[1]));
+       end++) {
+    if (*end == '.') {
+      is_decimal = true;
+    } else {
+      whole = 10 * whole + (*end - '0');
+      divisor *= is_decimal ? 10 : 1;
+    }
+  }
+  if (end == digits) {
+    return text;
+  }
+  if ((*end == 'e' || *end == 'E') && is_digit(end[1 + (end[1] == '-' || end[1] == '+')])) {
+    char *rest = NULL;
+    whole *= powl(10, (long double)strtol(end + 1, &rest, 10));
+    end = rest;
+  }
+  *value = (double)((digits > text ? -whole : whole) / divisor);
+  return end;
+}
+
+static label read_label(SEXP name) {
+  const char *text = CHAR(name);
+  while (*text == ' ') {
+    text++;
+  }
+  label read = {text, 0, NAN, NULL};
+  const char *start = text;
+  while (is_letter(*start)) {
+    start++;
+  }
+  /* In ".5" the dot belongs to the number. */
+  start += is_separator(*start) && (start > text || *read_number(text, &read.value) != '\0');
+  const char *end = start > text && *start == '.' ? start : read_number(start, &read.value);
+  read.prefix_length = (size_t)(start - text);
+  read.unit = end + (is_separator(*end) && !is_digit(end[1]) && end[1] != '.');
+  read.value = end > start && *read.unit != '.' ? read.value : NAN;
+  return read;
+}
+
+static bool has_same_form(label a, label b) {
+  return a.prefix_length == b.prefix_length && memcmp(a.prefix, b.prefix, a.prefix_length) == 0 &&
+         strcmp(a.unit, b.unit) == 0;
+}
+
+/* Whether the name could hardly be anything but a wavelength. read.csv() adds the X. */
+static bool is_wavelength(label name) {
+  const bool is_per_cm =
+      strncmp(name.unit, "cm", 2) == 0 && name.unit[strlen(name.unit) - 1] == '1';
+  return name.value >= 0 && name.prefix_length == (name.prefix[0] == 'X') &&
+         (*name.unit == '\0' || strcmp(name.unit, "nm") == 0 || is_per_cm);
+}
+
+/* The coarsest power of ten, from 1 down to 1e-6, of which the values are all multiples. */
+static SEXP last_digit(const double *values, size_t count) {
+  double digit = 1;
+  int decimals = 0;
+  for (size_t j = 0; j < count && decimals <= MOST_DECIMALS;) {
+    if (fabs(values[j] / digit - nearbyint(values[j] / digit)) < 1e-6) {
+      j++;
+    } else {
+      digit = pow(10, -++decimals);
+    }
+  }
+  return decimals <= MOST_DECIMALS ? Rf_ScalarReal(digit) : R_NilValue;
+}
+
+/* `is_wavelength` for each name. If all have one form, and are not just numbered as V1, V2, ...,
+ * also their `values`, `unit` and `rounding`. */
+SEXP ffi_read_axis(SEXP names) {
+  const char *fields[] = {"values", "unit", "rounding", "is_wavelength", ""};
+  const size_t count = (size_t)Rf_xlength(names);
+  const SEXP *texts = STRING_PTR_RO(names);
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, fields));
+  set_field(result, "is_wavelength", Rf_allocVector(LGLSXP, (R_xlen_t)count));
+  int *flags = LOGICAL(field(result, "is_wavelength"));
+  double *values = add_array(result, "values", 1, &count);
+  const label first = read_label(texts[0]);
+  bool is_uniform = true;
+  bool is_numbering = first.prefix_length > 0 || *first.unit != '\0';
+  for (size_t j = 0; j < count; j++) {
+    __builtin_prefetch(texts[smaller(j + ITEMS_AHEAD, count - 1)]);
+    const label name = read_label(texts[j]);
+    values[j] = name.value;
+    flags[j] = is_wavelength(name);
+    is_uniform = is_uniform && !isnan(name.value) && has_same_form(name, first);
+    is_numbering = is_numbering && name.value == (double)(j + 1);
+  }
+  if (is_uniform && !is_numbering) {
+    set_field(result, "unit", Rf_ScalarString(Rf_mkCharCE(first.unit, Rf_getCharCE(texts[0]))));
+    set_field(result, "rounding", last_digit(values, count));
+  } else {
+    set_field(result, "values", R_NilValue);
+  }
+  UNPROTECT(1);
+  return result;
+}
