@@ -30,7 +30,7 @@ static detrended column_part(const rows_job *job, size_t top, size_t count, size
 
 static void add_to_sizes(const rows_job *job, detrended part, double factor, double *sizes) {
   if (job->kind == SIZE_LENGTH) {
-    job->kernels->add_squares(part, factor, sizes);
+    job->kernels->add_squares(part, 2 * job->x.stride, factor, sizes);
     return;
   }
   for (size_t i = 0; factor != 0 && i < part.terms.rows; i++) {
