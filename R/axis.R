@@ -45,16 +45,11 @@ is_monotone <- function(values) {
 }
 
 axis_title <- function(axis) {
-  if (!nzchar(axis$unit)) {
-    "Wavelength or wavenumber"
-  } else {
-    paste0(
-      if (grepl("cm", axis$unit, fixed = TRUE)) "Wavenumber" else "Wavelength",
-      " (",
-      axis$unit,
-      ")"
-    )
+  unit <- encodeString(axis$unit)
+  if (!nzchar(unit)) {
+    return("Wavelength or wavenumber")
   }
+  paste0(if (grepl("cm", unit, fixed = TRUE)) "Wavenumber" else "Wavelength", " (", unit, ")")
 }
 
 model_axis <- function(fit) {

@@ -37,6 +37,7 @@ print.briskpls_summary <- function(x, digits = 4, ...) {
   check_dots(...)
   print_report(x, digits, x$components$ncomp)
   table <- unclass(x$responses)
+  table$response <- encodeString(table$response)
   cells <- lapply(table, function(column) {
     if (is.double(column)) format_digits(column, digits) else column
   })

@@ -42,6 +42,16 @@ test_that("every panel is drawn on an axis that falls, as wavenumbers do", {
   expect_gt(graphics::par("usr")[1], graphics::par("usr")[2])
 })
 
+test_that("names read in the wrong encoding are shown escaped", {
+  skip_if_not(l10n_info()[["UTF-8"]])
+  local_device()
+  micro <- rawToChar(as.raw(0xb5))
+  x <- `colnames<-`(noise(20, 12), paste0(11:22, micro, "m"))
+  fit <- plsreg(x, `colnames<-`(noise(20, 2, 2), c(paste0(micro, "g"), "b")), 2, prep = prep_snv())
+  expect_match(tail(capture.output(summary(fit)), 2)[1], "\\xb5g", fixed = TRUE)
+  expect_equal(plot(fit, "loadings")$position, 11:22)
+})
+
 test_that("a single panel repeats for each response", {
   local_device()
   fit <- plsreg(linnerud[1:3], linnerud[4:6], 2, subset = -1)
