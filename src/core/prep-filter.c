@@ -1,4 +1,5 @@
-/* Filters along the axis: Savitzky-Golay, and the asymmetric least squares baseline. */
+/* Curves along the axis: polynomial trends, Savitzky-Golay, and the asymmetric least squares
+ * baseline. */
 #include <math.h>
 
 #include "blas.h"
@@ -25,6 +26,25 @@ size_t count_distinct(const double *axis, size_t count) {
   return distinct;
 }
 
+/* Powers 0 to `order` of (position - middle) / half, one in each column. */
+static void fill_powers(const double *positions, size_t count, double middle, double half,
+                        size_t order, double *powers) {
+  for (size_t m = 0; m <= order; m++) {
+    for (size_t k = 0; k < count; k++) {
+      powers[k + m * count] =
+          m > 0 ? powers[k + (m - 1) * count] * (positions[k] - middle) / half : 1;
+    }
+  }
+}
+
+void polynomial_basis(const context *ctx, const double *axis, size_t columns, size_t order,
+                      double *basis) {
+  const double last = axis[columns - 1];
+  fill_powers(axis, columns, (axis[0] + last) / 2, fabs(last - axis[0]) / 2, order, basis);
+  double *unused = new_doubles(ctx, 2 * (order + 1));
+  lapack_orthonormalize(ctx, basis, columns, order + 1, unused, unused + order + 1);
+}
+
 /* Sets a window's positions about its own column; returns whether they are as before. */
 static bool measure_window(const double *window, size_t width, double own, double *offsets) {
   const double rounding = 1e-11 * fabs(window[width - 1] - window[0]);
@@ -46,17 +66,12 @@ static void solve_window(const context *ctx, const double *offsets, size_t width
   const double middle = (offsets[0] + offsets[width - 1]) / 2;
   const double half = (offsets[width - 1] - offsets[0]) / 2;
   double *powers = new_doubles(ctx, width * (order + 1));
+  fill_powers(offsets, width, middle, half, order, powers);
   clear(weights, width);
-  for (size_t m = 0; m <= order; m++) {
-    for (size_t k = 0; k < width; k++) {
-      powers[k + m * width] =
-          m > 0 ? powers[k + (m - 1) * width] * (offsets[k] - middle) / half : 1;
-    }
-    if (m >= deriv) {
-      weights[m] = pow(-middle / half, (double)(m - deriv));
-      for (size_t d = 0; d < deriv; d++) {
-        weights[m] *= (double)(m - d) / half;
-      }
+  for (size_t m = deriv; m <= order; m++) {
+    weights[m] = pow(-middle / half, (double)(m - deriv));
+    for (size_t d = 0; d < deriv; d++) {
+      weights[m] *= (double)(m - d) / half;
     }
   }
   lapack_shortest_solution(ctx, powers, width, order + 1, weights);

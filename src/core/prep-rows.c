@@ -1,7 +1,6 @@
 /* Corrections of whole rows: scatter, trends and norms. */
 #include <math.h>
 
-#include "blas.h"
 #include "prep.h"
 #include "products.h"
 #include "select.h"
@@ -80,20 +79,6 @@ static void rescale(const context *ctx, rows_job job) {
 
 void scale_rows(const context *ctx, block x, const double *factors, double *out) {
   rescale(ctx, (rows_job){.kernels = ctx->kernels, .x = x, .factors = factors, .out = out});
-}
-
-void polynomial_basis(const context *ctx, const double *axis, size_t columns, size_t order,
-                      double *basis) {
-  const double least = fmin(axis[0], axis[columns - 1]);
-  const double span = fabs(axis[columns - 1] - axis[0]);
-  for (size_t m = 0; m <= order; m++) {
-    for (size_t j = 0; j < columns; j++) {
-      const double position = (axis[j] - least) / span * 2 - 1;
-      basis[j + m * columns] = m > 0 ? basis[j + (m - 1) * columns] * position : 1;
-    }
-  }
-  double *unused = new_doubles(ctx, 2 * (order + 1));
-  lapack_orthonormalize(ctx, basis, columns, order + 1, unused, unused + order + 1);
 }
 
 /* Sets each row's factor, and returns the number of rows before the first flat one. */
