@@ -1,14 +1,30 @@
 # The wavelength axis that column names spell, such as "1100", "X1100" or "900 nm".
 
-# `is_wavelength` for each name, and the `axis` that they make up, if any: a list of `values`, their
-# `unit` and their `rounding`.
-read_axis <- function(names) {
-  read <- if (length(names) > 1L) .Call(ffi_read_axis, names)
-  is_axis <- !is.null(read$values) && is_monotone(read$values)
-  list(is_wavelength = read$is_wavelength, axis = if (is_axis) read[1:3])
+# The axis that the names make up, if any: a list of `values`, their `unit` and their `rounding`.
+axis_from_names <- function(names) if (length(names) > 0L) .Call(ffi_read_axis, names)$axis
+
+# The `columns` whose names are wavelengths, and their `axis`, if they are most of them and
+# make up one.
+axis_among_names <- function(names) {
+  columns <- which(.Call(ffi_read_axis, names)$is_wavelength)
+  axis <- if (length(columns) >= max(10, 0.8 * length(names))) axis_from_names(names[columns])
+  if (!is.null(axis)) list(columns = columns, axis = axis)
 }
 
-axis_from_names <- function(names) read_axis(names)$axis
+# The same for an axis that passes through zero, as chemical shifts do. read.csv() writes "-0.5"
+# as "X.0.5", but also a second column without a name as "X.1", far from any wavelength.
+signed_axis_among_names <- function(names) {
+  dotted <- which(startsWith(names, "X."))
+  if (length(dotted) == 0L) {
+    return(NULL)
+  }
+  names[dotted] <- sub(".", "-", names[dotted], fixed = TRUE, useBytes = TRUE)
+  found <- axis_among_names(names)
+  is_negative <- found$axis$values < 0
+  if (any(is_negative) && !any(which(diff(is_negative) != 0) %in% axis_gaps(found$axis$values))) {
+    found
+  }
+}
 
 # The even grid that the values would be but for their rounding, or else the values.
 unrounded <- function(values, rounding) {
@@ -31,17 +47,10 @@ axis_gaps <- function(values) {
 }
 
 check_axis <- function(axis) {
-  if (!(is.numeric(axis) && length(axis) > 1L && is_monotone(axis))) {
+  if (!(is.numeric(axis) && length(axis) > 1L && .Call(ffi_is_monotone, as.double(axis)))) {
     stop_input("`axis` must be a numeric vector of wavelengths that rise or fall throughout.")
   }
   as.double(axis)
-}
-
-# Ties are allowed, since instruments round their wavelengths.
-is_monotone <- function(values) {
-  all(is.finite(values)) &&
-    values[1L] != values[length(values)] &&
-    (!is.unsorted(values) || !is.unsorted(-values))
 }
 
 axis_title <- function(axis) {

@@ -1,59 +1,8 @@
 # A chain of preprocessing steps: made ready for x's columns, learnt from rows, and replayed.
-#
-# A step is a list of its arguments. `prepare(step, axis)` adds what the columns alone decide,
-# `learn(step, x, weights)` what rows teach, and `apply(step, x, origin)` returns the new x;
-# `origin` holds the `rows` and column `names` that an error should quote.
-
-step_methods <- function(kind) {
-  switch(
-    kind,
-    snv = list(prepare = prepare_trend, apply = apply_snv),
-    detrend = list(prepare = prepare_trend, apply = apply_detrend),
-    scatter = list(prepare = prepare_scatter, learn = learn_scatter, apply = apply_scatter),
-    normalize = list(apply = apply_normalize),
-    pqn = list(learn = learn_pqn, apply = apply_pqn),
-    savgol = list(prepare = prepare_savgol, apply = apply_savgol),
-    baseline = list(apply = apply_baseline),
-    range = list(prepare = prepare_range, apply = apply_range),
-    log = list(prepare = prepare_log, apply = apply_power),
-    boxcox = list(learn = learn_boxcox, apply = apply_power),
-    impute = list(learn = learn_impute, apply = apply_impute)
-  )
-}
-
-# `gaps` says what the step does with a missing cell: "refuse", "pass" or "fill".
-new_step <- function(kind, label, ..., learns = FALSE, gaps = "refuse", axis = NULL) {
-  axis <- if (!is.null(axis)) check_axis(axis)
-  step <- list(kind = kind, label = label, learns = learns, gaps = gaps, axis = axis, ...)
-  `class<-`(step, "briskpls_step")
-}
-
-is_step <- function(value) inherits(value, "briskpls_step")
-
-# A flat list of steps, or NULL for none.
-as_steps <- function(steps, name = "prep") {
-  if (is.null(steps) || is_step(steps)) {
-    return(if (!is.null(steps)) list(steps))
-  }
-  if (!is.list(steps) || is.object(steps)) {
-    stop_input(
-      sprintf(
-        "`%s` must be a step such as `prep_snv()`, or a list of steps, not %s.",
-        name,
-        described(steps)
-      ),
-      hint = if (is.function(steps)) "Call the function: add `()`."
-    )
-  }
-  unname(do.call(c, lapply(steps, as_steps, name)))
-}
 
 # The columns of x that may hold spectra, going by the variables that they came from.
 measured_columns <- function(blueprint) {
   kinds <- blueprint$kinds
-  if (is.null(kinds)) {
-    return(seq_len(blueprint$width))
-  }
   blocks <- unique(kinds[kinds > 0L])
   if (length(blocks) > 1L) {
     stop_input(
@@ -68,20 +17,23 @@ measured_columns <- function(blueprint) {
 # The `columns` of x that steps work on, and their `axis`: the spectra, where other predictors
 # stand beside them.
 find_spectra <- function(blueprint) {
-  columns <- measured_columns(blueprint)
+  columns <- if (is.null(blueprint$kinds)) seq_len(blueprint$width) else measured_columns(blueprint)
   names <- blueprint$names
   if (is.null(names)) {
     return(list(columns = columns))
   }
-  read <- read_axis(if (length(columns) < length(names)) names[columns] else names)
-  count <- sum(read$is_wavelength)
-  if (count < length(columns) && count >= max(10, 0.8 * length(columns))) {
-    axis <- axis_from_names(names[columns[read$is_wavelength]])
-    if (!is.null(axis)) {
-      return(list(columns = columns[read$is_wavelength], axis = axis))
-    }
+  if (length(columns) < length(names)) {
+    names <- names[columns]
   }
-  list(columns = columns, axis = read$axis)
+  axis <- axis_from_names(names)
+  among <- if (is.null(axis) && length(names) > 10L) {
+    signed_axis_among_names(names) %||% axis_among_names(names)
+  }
+  if (is.null(among)) {
+    list(columns = columns, axis = axis)
+  } else {
+    list(columns = columns[among$columns], axis = among$axis)
+  }
 }
 
 # A step's `axis` argument, for the columns that reach it; it may also be given for all.
@@ -121,7 +73,7 @@ new_chain <- function(steps, blueprint) {
       axis <- given_axis(step, columns, target)
     }
     step$columns <- columns
-    prepare <- step_methods(step$kind)$prepare
+    prepare <- step_methods[[step$kind]]$prepare
     if (!is.null(prepare)) {
       step <- prepare(step, axis %||% list(values = as.double(places)))
     }
@@ -174,7 +126,7 @@ run_steps <- function(chain, x, which, rows = NULL, learn = FALSE, weights = NUL
   }
   for (k in which) {
     step <- chain$steps[[k]]
-    methods <- step_methods(step$kind)
+    methods <- step_methods[[step$kind]]
     if (learn && step$learns) {
       step <- chain$steps[[k]] <- methods$learn(step, x, weights)
     }

@@ -40,7 +40,7 @@
 #' @export
 prep_snv <- function(...) {
   check_dots(...)
-  new_step("snv", "SNV", order = 0L)
+  new_step("snv", "SNV")
 }
 
 #' @rdname prep_snv
@@ -102,16 +102,19 @@ scatter_step <- function(label, order, reference, interferents, axis) {
   )
 }
 
-# Sets `basis` to orthonormal polynomials in the axis.
+stop_few_columns <- function(step, needed, given) {
+  stop_input(sprintf("%s needs at least %d columns, not %d.", step$label, needed, given))
+}
+
+# Orthonormal polynomials in the axis, which must leave room for `others` vectors beside them.
+trend_basis <- function(step, axis, others = 0L) {
+  needed <- step$order + others + 2L
+  basis <- .Call(ffi_trend_basis, axis$values, step$order, needed)
+  if (is.null(basis)) stop_few_columns(step, needed, length(unique(axis$values))) else basis
+}
+
 prepare_trend <- function(step, axis) {
-  needed <- step$order + 2L + max(0L, dim(step$interferents)[2L])
-  step$basis <- .Call(ffi_trend_basis, axis$values, step$order, needed) %||%
-    stop_input(sprintf(
-      "%s needs at least %d columns, not %d.",
-      step$label,
-      needed,
-      length(unique(axis$values))
-    ))
+  step$basis <- trend_basis(step, axis)
   step
 }
 
@@ -129,16 +132,18 @@ divide_rows <- function(x, divisors, step, origin, fault) {
   .Call(ffi_scale_rows, x, 1 / divisors)
 }
 
-# Takes the step's basis out of each row, divides the rest by `divisor` over `unit`, and adds the
-# reference spectrum if there is one.
-correct_rows <- function(step, x, origin, divisor, unit) {
-  result <- .Call(ffi_correct_rows, x, step$basis, divisor, unit, step$reference)
+apply_snv <- function(step, x, origin) {
+  if (dim(x)[2L] < 2L) {
+    stop_few_columns(step, 2L, 1L)
+  }
+  result <- .Call(ffi_standardize_rows, x)
   if (is.integer(result)) stop_zero_divisor(result, step, origin, "is flat") else result
 }
 
-apply_snv <- function(step, x, origin) correct_rows(step, x, origin, "spread", sqrt(dim(x)[2L] - 1))
-
-apply_detrend <- function(step, x, origin) correct_rows(step, x, origin, "none", 1)
+apply_correction <- function(step, x, origin) {
+  result <- .Call(ffi_correct_rows, x, step)
+  if (is.integer(result)) stop_zero_divisor(result, step, origin, "is flat") else result
+}
 
 check_spectrum_length <- function(given, name, axis) {
   if (given != length(axis$values)) {
@@ -155,36 +160,30 @@ prepare_scatter <- function(step, axis) {
   if (!step$learns) {
     check_spectrum_length(length(step$reference), "reference", axis)
   }
-  if (!is.null(step$interferents)) {
+  step$trend <- if (is.null(step$interferents)) {
+    trend_basis(step, axis)
+  } else {
     check_spectrum_length(nrow(step$interferents), "interferents", axis)
+    cbind(trend_basis(step, axis, ncol(step$interferents)), step$interferents)
   }
-  step <- prepare_trend(step, axis)
-  step$trend <- if (is.null(step$interferents)) step$basis else cbind(step$basis, step$interferents)
   if (step$learns) step else with_reference(step, c(step$reference))
 }
 
-# The last vector of `basis` is the part of the reference that the trend lacks, and
-# `reference_amount` is the reference's own amount of it.
 with_reference <- function(step, reference) {
-  factors <- orthonormalize(`dim<-`(c(step$trend, reference), dim(step$trend) + 0:1))
-  if (!all(abs(factors$sizes) > 1e-12 * factors$lengths)) {
+  added <- .Call(ffi_add_reference, step$trend, reference)
+  if (is.null(added)) {
     stop_input(
       step$label,
       " cannot tell the reference spectrum from the trend and interferents that it removes.",
       hint = "Do not centre the columns first; or give `reference`."
     )
   }
-  step[c("basis", "reference", "reference_amount")] <-
-    list(factors$basis, reference, factors$sizes[length(factors$sizes)])
+  step[names(added)] <- added
   step
 }
 
 learn_scatter <- function(step, x, weights) {
   with_reference(step, summarize_columns(x, weights, "mean"))
-}
-
-apply_scatter <- function(step, x, origin) {
-  correct_rows(step, x, origin, "last_amount", step$reference_amount)
 }
 
 apply_normalize <- function(step, x, origin) {

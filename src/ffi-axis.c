@@ -78,7 +78,7 @@ static bool has_same_form(label a, label b) {
 static bool is_wavelength(label name) {
   const bool is_per_cm =
       strncmp(name.unit, "cm", 2) == 0 && name.unit[strlen(name.unit) - 1] == '1';
-  return name.value >= 0 && name.prefix_length == (name.prefix[0] == 'X') &&
+  return !isnan(name.value) && name.prefix_length == (name.prefix[0] == 'X') &&
          (*name.unit == '\0' || strcmp(name.unit, "nm") == 0 || is_per_cm);
 }
 
@@ -96,16 +96,35 @@ static SEXP last_digit(const double *values, size_t count) {
   return decimals <= MOST_DECIMALS ? Rf_ScalarReal(digit) : R_NilValue;
 }
 
-/* `is_wavelength` for each name. If all have one form, and are not just numbered as V1, V2, ...,
- * also their `values`, `unit` and `rounding`. */
+/* Ties are allowed, since instruments round their wavelengths. */
+static bool is_monotone(const double *values, size_t count) {
+  bool rises = false;
+  bool falls = false;
+  bool is_finite = isfinite(values[0]) != 0;
+  for (size_t j = 1; j < count; j++) {
+    rises = rises || values[j] > values[j - 1];
+    falls = falls || values[j] < values[j - 1];
+    is_finite = is_finite && isfinite(values[j]);
+  }
+  return is_finite && rises != falls;
+}
+
+SEXP ffi_is_monotone(SEXP values) {
+  return Rf_ScalarLogical(is_monotone(REAL_RO(values), (size_t)Rf_xlength(values)));
+}
+
+/* `is_wavelength` for each of at least one name. If all have one form, rise or fall, and are not
+ * just numbered as V1, V2, ..., also their `axis`: its `values`, `unit` and `rounding`. */
 SEXP ffi_read_axis(SEXP names) {
-  const char *fields[] = {"values", "unit", "rounding", "is_wavelength", ""};
+  const char *fields[] = {"axis", "is_wavelength", ""};
+  const char *axis_fields[] = {"values", "unit", "rounding", ""};
   const size_t count = (size_t)Rf_xlength(names);
   const SEXP *texts = STRING_PTR_RO(names);
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, fields));
+  SEXP axis = PROTECT(Rf_mkNamed(VECSXP, axis_fields));
   set_field(result, "is_wavelength", Rf_allocVector(LGLSXP, (R_xlen_t)count));
   int *flags = LOGICAL(field(result, "is_wavelength"));
-  double *values = add_array(result, "values", 1, &count);
+  double *values = add_array(axis, "values", 1, &count);
   const label first = read_label(texts[0]);
   bool is_uniform = true;
   bool is_numbering = first.prefix_length > 0 || *first.unit != '\0';
@@ -114,15 +133,14 @@ SEXP ffi_read_axis(SEXP names) {
     const label name = read_label(texts[j]);
     values[j] = name.value;
     flags[j] = is_wavelength(name);
-    is_uniform = is_uniform && !isnan(name.value) && has_same_form(name, first);
+    is_uniform = is_uniform && has_same_form(name, first);
     is_numbering = is_numbering && name.value == (double)(j + 1);
   }
-  if (is_uniform && !is_numbering) {
-    set_field(result, "unit", Rf_ScalarString(Rf_mkCharCE(first.unit, Rf_getCharCE(texts[0]))));
-    set_field(result, "rounding", last_digit(values, count));
-  } else {
-    set_field(result, "values", R_NilValue);
+  if (is_uniform && !is_numbering && is_monotone(values, count)) {
+    set_field(axis, "unit", Rf_ScalarString(Rf_mkCharCE(first.unit, Rf_getCharCE(texts[0]))));
+    set_field(axis, "rounding", last_digit(values, count));
+    set_field(result, "axis", axis);
   }
-  UNPROTECT(1);
+  UNPROTECT(2);
   return result;
 }

@@ -23,6 +23,7 @@ SEXP ffi_kernel_names(void) {
   { #name, (DL_FUNC)(void (*)(void))(name), arguments }
 
 static const R_CallMethodDef entries[] = {
+    ENTRY(ffi_is_monotone, 1),
     ENTRY(ffi_read_axis, 1),
     ENTRY(ffi_errors, 5),
     ENTRY(ffi_held_out_predictions, 2),
@@ -45,7 +46,9 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_moments, 4),
     ENTRY(ffi_measure_rows, 5),
     ENTRY(ffi_scale_rows, 2),
-    ENTRY(ffi_correct_rows, 5),
+    ENTRY(ffi_standardize_rows, 1),
+    ENTRY(ffi_correct_rows, 2),
+    ENTRY(ffi_add_reference, 2),
     ENTRY(ffi_trend_basis, 3),
     ENTRY(ffi_median_quotients, 2),
     ENTRY(ffi_design_filter, 3),

@@ -135,17 +135,17 @@ SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts) {
   return result;
 }
 
-/* An orthonormal `basis` for x's columns in turn, the signed `sizes` of what each adds to those
- * before it, and their whole `lengths`. x may have no more columns than rows. */
+/* An orthonormal `basis` for x's columns in turn, and the signed `sizes` of what each adds to those
+ * before it. x may have no more columns than rows. */
 SEXP ffi_orthonormalize(SEXP x) {
-  const char *names[] = {"basis", "sizes", "lengths", ""};
+  const char *names[] = {"basis", "sizes", ""};
   session call;
   const context *ctx = open_session(&call, R_NilValue);
   const block given = block_from(x);
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   double *basis = add_array(result, "basis", 2, (size_t[]){given.rows, given.cols});
   double *sizes = add_array(result, "sizes", 1, &given.cols);
-  double *lengths = add_array(result, "lengths", 1, &given.cols);
+  double *lengths = new_doubles(ctx, given.cols);
   copy(given.data, given.rows * given.cols, basis);
   lapack_orthonormalize(ctx, basis, given.rows, given.cols, sizes, lengths);
   UNPROTECT(1);

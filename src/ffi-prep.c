@@ -29,17 +29,46 @@ SEXP ffi_scale_rows(SEXP x, SEXP factors) {
   return out;
 }
 
-/* The corrected matrix, or else the integer number of the first flat row. */
-SEXP ffi_correct_rows(SEXP x, SEXP basis, SEXP divisor, SEXP unit, SEXP added) {
-  static const char *const divisors[] = {"none", "spread", "last_amount", NULL};
+/* The matrix if all its rows are `sound`, or else the integer number of the first flat one. */
+static SEXP matrix_or_flat_row(SEXP out, size_t sound) {
+  return sound == (size_t)Rf_nrows(out) ? out : Rf_ScalarInteger((int)sound + 1);
+}
+
+SEXP ffi_standardize_rows(SEXP x) {
   session call;
   const block rows = block_from(x);
-  const row_correction by = {block_from(basis), (row_divisor)choice_from(divisor, divisors),
-                             Rf_asReal(unit), doubles_or_null(added)};
+  SEXP out = PROTECT(new_like(rows));
+  const size_t sound = standardize_rows(open_session(&call, R_NilValue), rows, REAL(out));
+  UNPROTECT(1);
+  return matrix_or_flat_row(out, sound);
+}
+
+SEXP ffi_correct_rows(SEXP x, SEXP step) {
+  session call;
+  const block rows = block_from(x);
+  const row_correction by = {block_from(field(step, "basis")),
+                             doubles_or_null(field(step, "reference")),
+                             Rf_asReal(field(step, "reference_amount"))};
   SEXP out = PROTECT(new_like(rows));
   const size_t sound = correct_rows(open_session(&call, R_NilValue), rows, &by, REAL(out));
   UNPROTECT(1);
-  return sound == rows.rows ? out : Rf_ScalarInteger((int)sound + 1);
+  return matrix_or_flat_row(out, sound);
+}
+
+/* A scatter step's `basis`, `reference` and `reference_amount`; NULL if the trend holds the
+ * reference. */
+SEXP ffi_add_reference(SEXP trend, SEXP reference) {
+  const char *names[] = {"basis", "reference", "reference_amount", ""};
+  session call;
+  const block terms = block_from(trend);
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  set_field(result, "reference", reference);
+  double *basis = add_array(result, "basis", 2, (size_t[]){terms.rows, terms.cols + 1});
+  double *amount = add_array(result, "reference_amount", 1, (size_t[]){1});
+  const bool is_apart =
+      add_reference(open_session(&call, R_NilValue), terms, REAL_RO(reference), basis, amount);
+  UNPROTECT(1);
+  return is_apart ? result : R_NilValue;
 }
 
 /* Orthonormal polynomials in the axis; NULL unless it has the `needed` distinct positions. */

@@ -45,13 +45,10 @@ static int has_tuned_blas(void) {
   return answer;
 }
 
-/* An element of the option that lets tests and benchmarks overrule the engine. */
-static SEXP tuning(const char *name) {
-  return field(Rf_GetOption1(Rf_install("briskpls.tuning")), name);
-}
+/* The option that lets tests and benchmarks overrule the engine. */
+static SEXP tuning_option(void) { return Rf_GetOption1(Rf_install("briskpls.tuning")); }
 
-static double tuning_or(const char *name, double usual) {
-  SEXP value = tuning(name);
+static double number_or(SEXP value, double usual) {
   return Rf_isNull(value) ? usual : Rf_asReal(value);
 }
 
@@ -61,15 +58,18 @@ static int wanted_threads(void) {
 }
 
 const context *open_session(session *call, SEXP progress) {
-  call->ctx = (context){.allocate = allocate,
-                        .mark = vmaxget,
-                        .release = vmaxset,
-                        .report = report,
-                        .host = call,
-                        .kernels = kernels_named(tuning("kernels")),
-                        .threads = allowed_threads(wanted_threads()),
-                        .thread_work = tuning_or("thread_work", 1e6),
-                        .tuned_blas = tuning_or("tuned_blas", has_tuned_blas()) != 0};
+  SEXP tuning = PROTECT(tuning_option());
+  call->ctx =
+      (context){.allocate = allocate,
+                .mark = vmaxget,
+                .release = vmaxset,
+                .report = report,
+                .host = call,
+                .kernels = kernels_named(field(tuning, "kernels")),
+                .threads = allowed_threads(wanted_threads()),
+                .thread_work = number_or(field(tuning, "thread_work"), 1e6),
+                .tuned_blas = number_or(field(tuning, "tuned_blas"), has_tuned_blas()) != 0};
+  UNPROTECT(1);
   call->progress = progress;
   call->last_report = time(NULL);
   call->share_done = 0;
@@ -154,7 +154,7 @@ dataset dataset_from(SEXP x, SEXP y, SEXP weights) {
 options options_from(SEXP settings, SEXP ncomp) {
   static const char *const methods[] = {"auto", "nipals", "simpls", "pcr", NULL};
   static const char *const scalings[] = {"none", "unit", "pareto", NULL};
-  SEXP route = tuning("route");
+  SEXP route = field(tuning_option(), "route");
   return (options){.method = (method)choice_from(field(settings, "method"), methods),
                    .center = Rf_asLogical(field(settings, "center")),
                    .scale_x = (scaling)choice_from(field(settings, "scale"), scalings),

@@ -45,6 +45,7 @@ model model_from(SEXP components);
 /* Reads splits as new_splits() builds them in R; sets fits->splits and fits->tested. */
 const split *splits_from(const context *ctx, SEXP splits, size_t n, results *fits);
 
+SEXP ffi_is_monotone(SEXP values);
 SEXP ffi_read_axis(SEXP names);
 
 SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread);
@@ -76,7 +77,9 @@ SEXP ffi_moments(SEXP x, SEXP y, SEXP weights, SEXP splits);
 
 SEXP ffi_measure_rows(SEXP x, SEXP amounts, SEXP basis, SEXP factors, SEXP kind);
 SEXP ffi_scale_rows(SEXP x, SEXP factors);
-SEXP ffi_correct_rows(SEXP x, SEXP basis, SEXP divisor, SEXP unit, SEXP added);
+SEXP ffi_standardize_rows(SEXP x);
+SEXP ffi_correct_rows(SEXP x, SEXP step);
+SEXP ffi_add_reference(SEXP trend, SEXP reference);
 SEXP ffi_trend_basis(SEXP axis, SEXP order, SEXP needed);
 SEXP ffi_median_quotients(SEXP x, SEXP reference);
 SEXP ffi_design_filter(SEXP axis, SEXP ends, SEXP step);

@@ -22,7 +22,7 @@ invisible(evalq(envir = new.env(parent = recording), {
   x <- matrix(runif(24 * 8) + 1, 24)
   y <- x[, 1] + runif(24)
   steps <- list(prep_impute(), prep_log(), prep_pqn(), prep_baseline(), prep_savgol(5), prep_snv())
-  prep_apply(list(prep_impute(), prep_detrend(), prep_msc()), replace(x, 1, NA))
+  prep_apply(list(prep_impute(), prep_detrend(axis = 1:8), prep_msc()), replace(x, 1, NA))
   fit <- plsreg.default(as.data.frame(x), y, 2, cv = 3, prep = steps)
   list(diagnose(fit), coef_test(fit), choose_ncomp(fit, "q2_residual"), perm_test(fit, 2))
   predict.briskpls(plsreg.default(x, y, 2, na_action = "estimate"), replace(x, 1, NA))

@@ -1,12 +1,16 @@
 /* Corrections of whole rows: scatter, trends and norms. */
 #include <math.h>
 
+#include "blas.h"
 #include "prep.h"
 #include "products.h"
 #include "select.h"
 #include "threads.h"
 
-enum { ROW_PANEL = 2048, LINE_ROWS = 8, CACHED_CELLS = 1 << 20, LEAST_CACHED_ROWS = 512 };
+enum { ROW_PANEL = 2048, LINE_ROWS = 8 };
+
+/* A divisor below this share of its row's size is rounding error. */
+static const double flat_share = 1e-12;
 
 typedef struct {
   const kernel_table *kernels;
@@ -16,6 +20,7 @@ typedef struct {
   const double *factors;
   const double *added;
   double *out;
+  double *sums; /* of each row's detrended cells, beside its length; may be NULL */
 } rows_job;
 
 /* `count` cells of column j from row `top` on, less the trend. */
@@ -27,9 +32,10 @@ static detrended column_part(const rows_job *job, size_t top, size_t count, size
                                        basis.data + j, basis.stride};
 }
 
-static void add_to_sizes(const rows_job *job, detrended part, double factor, double *sizes) {
+static void add_to_sizes(const rows_job *job, detrended part, double factor, double *sizes,
+                         double *sums) {
   if (job->kind == SIZE_LENGTH) {
-    job->kernels->add_squares(part, 2 * job->x.stride, factor, sizes);
+    job->kernels->add_squares(part, 2 * job->x.stride, factor, sizes, job->sums ? sums : NULL);
     return;
   }
   for (size_t i = 0; factor != 0 && i < part.terms.rows; i++) {
@@ -46,11 +52,17 @@ static void measure_range(void *data, size_t first, size_t last, size_t thread) 
   (void)thread;
   const rows_job *job = data;
   double sizes[ROW_PANEL];
+  double sums[ROW_PANEL];
   for (size_t top = first; top < last; top += ROW_PANEL) {
     const size_t count = smaller(ROW_PANEL, last - top);
     clear(sizes, count);
+    clear(sums, count);
     for (size_t j = 0; j < job->x.cols; j++) {
-      add_to_sizes(job, column_part(job, top, count, j), job->factors ? job->factors[j] : 1, sizes);
+      add_to_sizes(job, column_part(job, top, count, j), job->factors ? job->factors[j] : 1, sizes,
+                   sums);
+    }
+    if (job->sums) {
+      copy(sums, count, job->sums + top);
     }
     for (size_t i = 0; i < count; i++) {
       job->out[top + i] = job->kind == SIZE_LENGTH ? sqrt(sizes[i]) : sizes[i];
@@ -58,10 +70,13 @@ static void measure_range(void *data, size_t first, size_t last, size_t thread) 
   }
 }
 
+static void measure(const context *ctx, rows_job job) {
+  run_parallel(ctx, job.x.rows, 16 * cells_of(job.x), measure_range, &job);
+}
+
 void measure_rows(const context *ctx, block x, row_trend trend, const double *factors,
                   row_size kind, double *sizes) {
-  rows_job job = {ctx->kernels, x, trend, kind, factors, NULL, sizes};
-  run_parallel(ctx, x.rows, 16 * cells_of(x), measure_range, &job);
+  measure(ctx, (rows_job){ctx->kernels, x, trend, kind, factors, NULL, sizes, NULL});
 }
 
 static void rescale_range(void *data, size_t first, size_t last, size_t thread) {
@@ -81,48 +96,81 @@ void scale_rows(const context *ctx, block x, const double *factors, double *out)
   rescale(ctx, (rows_job){.kernels = ctx->kernels, .x = x, .factors = factors, .out = out});
 }
 
-/* Sets each row's factor, and returns the number of rows before the first flat one. */
-static size_t find_factors(const context *ctx, block x, row_trend trend, const row_correction *by,
-                           double *factors) {
-  const block amounts = trend.amounts;
-  if (by->divisor == DIVISOR_SPREAD) {
-    measure_rows(ctx, x, trend, NULL, SIZE_LENGTH, factors);
+/* One pass about the guesses in `means` finds the rows' means, and their sums of squares about
+ * those. Returns false if a guess was so far off that the squares lost digits. */
+static bool refine_means(const context *ctx, block x, row_trend level, double *means,
+                         double *squares) {
+  double *sums = new_doubles(ctx, x.rows);
+  measure(ctx, (rows_job){ctx->kernels, x, level, SIZE_LENGTH, NULL, NULL, squares, sums});
+  bool is_exact = true;
+  for (size_t i = 0; i < x.rows; i++) {
+    const double shift = sums[i] / (double)x.cols;
+    means[i] += shift;
+    squares[i] = squares[i] * squares[i] - shift * sums[i];
+    is_exact = is_exact && !(shift * sums[i] > 1000 * squares[i]);
+  }
+  return is_exact;
+}
+
+size_t standardize_rows(const context *ctx, block x, double *out) {
+  double *ones = new_doubles(ctx, x.cols + 2 * x.rows);
+  double *means = ones + x.cols;
+  double *factors = means + x.rows;
+  for (size_t j = 0; j < x.cols; j++) {
+    ones[j] = 1;
+  }
+  copy(x.data, x.rows, means);
+  const row_trend level = {dense_block(means, x.rows, 1), dense_block(ones, x.cols, 1)};
+  if (!refine_means(ctx, x, level, means, factors)) {
+    refine_means(ctx, x, level, means, factors);
   }
   for (size_t i = 0; i < x.rows; i++) {
-    double whole = 0;
-    for (size_t k = 0; k < amounts.cols; k++) {
-      whole += fabs(amounts.data[i + k * amounts.stride]);
-    }
-    const double size = by->divisor == DIVISOR_SPREAD
-                            ? factors[i]
-                            : amounts.data[i + (amounts.cols - 1) * amounts.stride];
-    if (by->divisor != DIVISOR_NONE && fabs(size) <= 1e-12 * whole) {
+    const double noise = flat_share * means[i];
+    if (factors[i] <= noise * noise * (double)x.cols) {
       return i;
     }
-    factors[i] = by->divisor == DIVISOR_NONE ? 1 : by->unit / size;
+    factors[i] = sqrt((double)(x.cols - 1) / factors[i]);
   }
+  rescale(ctx, (rows_job){ctx->kernels, x, level, SIZE_LENGTH, factors, NULL, out, NULL});
   return x.rows;
 }
 
-/* A panel of rows stays in cache between its two passes. The result is then written column by
- * column, while each fresh page is still in cache. */
 size_t correct_rows(const context *ctx, block x, const row_correction *by, double *out) {
-  const size_t height = larger(LEAST_CACHED_ROWS, CACHED_CELLS / x.cols);
-  const operand basis = vectors(by->basis.data, by->basis.cols, by->basis.stride);
-  double *amounts = new_doubles(ctx, x.rows * (basis.count + 1));
-  double *factors = amounts + x.rows * basis.count;
-  const row_trend trend = {dense_block(amounts, x.rows, basis.count), by->basis};
-  for (size_t top = 0; top < x.rows; top += height) {
-    const block panel = block_rows(x, top, smaller(height, x.rows - top));
-    const row_trend part = {block_rows(trend.amounts, top, panel.rows), by->basis};
-    multiply(ctx, panel, basis, amounts + top, x.rows);
-    const size_t sound = find_factors(ctx, panel, part, by, factors + top);
-    if (sound < panel.rows) {
-      return top + sound;
+  const size_t terms = by->basis.cols;
+  double *amounts = new_doubles(ctx, x.rows * (terms + 1));
+  double *factors = amounts + x.rows * terms;
+  multiply(ctx, x, vectors(by->basis.data, terms, by->basis.stride), amounts, x.rows);
+  for (size_t i = 0; i < x.rows; i++) {
+    double whole = 0;
+    for (size_t k = 0; k < terms; k++) {
+      whole += fabs(amounts[i + k * x.rows]);
+    }
+    const double last = amounts[i + (terms - 1) * x.rows];
+    if (by->reference && fabs(last) <= flat_share * whole) {
+      return i;
+    }
+    factors[i] = by->reference ? by->reference_amount / last : 1;
+  }
+  const row_trend trend = {dense_block(amounts, x.rows, terms), by->basis};
+  rescale(ctx, (rows_job){ctx->kernels, x, trend, SIZE_LENGTH, factors, by->reference, out, NULL});
+  return x.rows;
+}
+
+bool add_reference(const context *ctx, block trend, const double *reference, double *basis,
+                   double *amount) {
+  const size_t terms = trend.cols + 1;
+  double *sizes = new_doubles(ctx, 2 * terms);
+  double *lengths = sizes + terms;
+  copy(trend.data, trend.rows * trend.cols, basis);
+  copy(reference, trend.rows, basis + trend.rows * trend.cols);
+  lapack_orthonormalize(ctx, basis, trend.rows, terms, sizes, lengths);
+  *amount = sizes[terms - 1];
+  for (size_t k = 0; k < terms; k++) {
+    if (!(fabs(sizes[k]) > flat_share * lengths[k])) {
+      return false;
     }
   }
-  rescale(ctx, (rows_job){ctx->kernels, x, trend, SIZE_LENGTH, factors, by->added, out});
-  return x.rows;
+  return true;
 }
 
 typedef struct {

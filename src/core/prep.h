@@ -29,19 +29,23 @@ size_t count_distinct(const double *axis, size_t count);
 void polynomial_basis(const context *ctx, const double *axis, size_t columns, size_t order,
                       double *basis);
 
-/* What is left of a row is divided by its length, or by the row's amount of the last basis vector.
- */
-typedef enum { DIVISOR_NONE, DIVISOR_SPREAD, DIVISOR_LAST_AMOUNT } row_divisor;
+/* Gives each row mean zero and standard deviation one. Stops at a row that is flat but for
+ * rounding, and returns the number of rows before it. */
+size_t standardize_rows(const context *ctx, block x, double *out);
+
+/* Writes an orthonormal `basis` whose last vector is the part of the reference that the dense
+ * trend lacks, and the reference's own `amount` of it. False if a vector adds only rounding. */
+bool add_reference(const context *ctx, block trend, const double *reference, double *basis,
+                   double *amount);
 
 typedef struct {
-  block basis; /* orthonormal; columns x terms */
-  row_divisor divisor;
-  double unit;         /* the divisor that changes nothing */
-  const double *added; /* to each row, last; may be NULL */
+  block basis;             /* orthonormal; columns x terms */
+  const double *reference; /* may be NULL; else the basis is from add_reference() */
+  double reference_amount;
 } row_correction;
 
-/* Takes the basis out of each row and divides the rest. Stops at a row whose divisor is rounding
- * error, and returns the number of rows before it. */
+/* Takes the basis out of each row. With a reference, divides the rest by the row's multiple of it,
+ * and adds it. Stops at a row whose multiple is rounding error; returns the number before it. */
 size_t correct_rows(const context *ctx, block x, const row_correction *by, double *out);
 
 /* Each row's median of x / reference, over the cells present whose reference is not 0. */

@@ -78,8 +78,8 @@ typedef struct {
   void (*product)(size_t length, double factor, const double *a, const double *b, double *out);
   /* out = (a - center) * factor; out may be a */
   void (*standardize)(size_t length, const double *a, double center, double factor, double *out);
-  /* out += (factor * a)^2; asks for the cells that lie `ahead` of a's */
-  void (*add_squares)(detrended a, size_t ahead, double factor, double *out);
+  /* out += (factor * a)^2, and sums += factor * a unless NULL; asks for the cells `ahead` of a's */
+  void (*add_squares)(detrended a, size_t ahead, double factor, double *out, double *sums);
   /* out = a * factors + added; out may not be a's cells */
   void (*rescale)(detrended a, const double *factors, double added, double *out);
   /* weights may be NULL */

@@ -63,17 +63,24 @@ INLINE LANES NAME(detrended_lanes)(detrended a, double first_amount, size_t i) {
   return value;
 }
 
-static TARGET void NAME(add_squares)(detrended a, size_t ahead, double factor, double *out) {
+static TARGET void NAME(add_squares)(detrended a, size_t ahead, double factor, double *out,
+                                     double *sums) {
   const double first_amount = a.terms.cols > 0 ? a.amounts[0] : 0;
   size_t i = 0;
   for (; i + WIDTH <= a.terms.rows; i += WIDTH) {
     fetch_far(a.cells, i + ahead);
     const LANES value = NAME(detrended_lanes)(a, first_amount, i) * factor;
     NAME(store)(out + i, NAME(load)(out + i) + value * value);
+    if (sums) {
+      NAME(store)(sums + i, NAME(load)(sums + i) + value);
+    }
   }
   for (; i < a.terms.rows; i++) {
     const double value = detrended_cell(a, i) * factor;
     out[i] += value * value;
+    if (sums) {
+      sums[i] += value;
+    }
   }
 }
 

@@ -77,6 +77,21 @@ test_that("steps let other predictors by", {
   )
 })
 
+test_that("steps treat the whole of an axis that passes through zero", {
+  spectra <- matrix(sin(seq_len(400)), 4)
+  treated <- t(scale(t(spectra)))
+  for (shifts in list((-5:94) / 10, (94:-5) / 10, -1:98)) {
+    for (names in list(shifts, make.names(shifts))) {
+      named <- data.frame(heat = 1:4, `colnames<-`(spectra, names), check.names = FALSE)
+      expect_near(prep_apply(prep_snv(), named[-1]), treated)
+      expect_near(prep_apply(prep_snv(), named), cbind(1:4, treated))
+      expect_equal(prep_fit(prep_snv(), named)$chain$axis$values, shifts)
+    }
+  }
+  numbered <- data.frame(X.1 = 1:4, `colnames<-`(spectra, 901:1000))
+  expect_near(prep_apply(prep_snv(), numbered), cbind(1:4, treated))
+})
+
 test_that("missing and infinite cells matter only where they reach a step or the model", {
   expect_refusal(plsreg(gappy, y, prep = prep_snv()), "row 3, column \"v1\"")
   expect_refusal(plsreg(gappy, y, prep = prep_snv(), na_action = "estimate"), "would spread: SNV")

@@ -178,3 +178,15 @@ test_that("learnt steps print, plot and replay", {
   expect_near(drawn$after$value, unclass(expected))
   expect_equal(range(drawn$before$position), c(850, 1050))
 })
+
+test_that("SNV keeps its digits beside a spike or a high level", {
+  withr::local_seed(1)
+  rows <- matrix(rnorm(3 * 50000), 3)
+  rows[1, 1] <- 1e9
+  rows[2, ] <- rows[2, ] + 1e6
+  centred <- rows - rowMeans(rows)
+  expected <- centred / sqrt(rowSums(centred^2) / (ncol(rows) - 1))
+  treated <- prep_apply(prep_snv(), rows)
+  expect_equal(rowSums(treated^2), rep(ncol(rows) - 1, 3), tolerance = 1e-11)
+  expect_equal(treated, expected, tolerance = 1e-9)
+})
