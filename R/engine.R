@@ -14,8 +14,8 @@ check_status <- function(status) {
   }
 }
 
-run_engine <- function(x, data, spec, splits, ncomp, want, progress) {
-  run <- .Call(ffi_engine, x, data$y, data$weights, splits, ncomp, spec, want, progress)
+run_engine <- function(x, data, spec, splits, ncomp, want, progress, widen = NULL) {
+  run <- .Call(ffi_engine, x, data$y, data$weights, splits, ncomp, spec, want, progress, widen)
   check_status(run$status)
   run
 }
@@ -53,18 +53,34 @@ learn_x <- function(data, spec, split) {
   list(x = learnt$x, prep = learnt$chain)
 }
 
-fit_splits <- function(data, spec, splits, ncomp, want = "scores", progress = NULL) {
-  count <- length(splits$test_sizes)
+# `widen`, if given, sees each run and returns a higher `ncomp` for the next, or NA.
+fit_splits <- function(data, spec, splits, ncomp, want = "scores", progress = NULL, widen = NULL) {
+  check_score_memory(data, splits, ncomp)
+  next_ncomp <- if (!is.null(widen)) function(run) check_score_memory(data, splits, widen(run))
+  if (!learns_before_engine(data, spec)) {
+    return(run_engine(data$x, data, spec, splits, ncomp, want, progress, next_ncomp))
+  }
+  while (!is.na(ncomp)) {
+    run <- fit_splits_singly(data, spec, splits, ncomp, want, progress)
+    ncomp <- if (is.null(widen)) NA else next_ncomp(run)
+  }
+  run
+}
+
+# Returns `ncomp`, which may be NA.
+check_score_memory <- function(data, splits, ncomp) {
   q <- as.double(dim(data$y)[2L])
   variants <- length(data$y) / dim(data$y)[1L] / q
   check_memory(
-    (length(splits$test) + q * count) * ncomp * variants,
+    (length(splits$test) + q * length(splits$test_sizes)) * max(0, ncomp, na.rm = TRUE) * variants,
     "The out-of-fold scores",
     "Use fewer components, folds or repeats."
   )
-  if (!learns_before_engine(data, spec)) {
-    return(run_engine(data$x, data, spec, splits, ncomp, want, progress))
-  }
+  ncomp
+}
+
+fit_splits_singly <- function(data, spec, splits, ncomp, want, progress) {
+  count <- length(splits$test_sizes)
   run_split <- switch(spec$model, kernel = run_kernel_split, mixed = run_mixed_split, run_engine)
   runs <- lapply(seq_len(count), function(index) {
     split <- split_at(splits, index)

@@ -104,16 +104,8 @@ next_range <- function(validation, extracted, top, data, spec, plan) {
   ifelse(extracted == top & least > 0.75 * top, min(2L * top, limit), NA_integer_)
 }
 
-# The fit to all rows and its folds, in step.
-validate_range <- function(data, spec, plan, top, progress) {
-  run <- fit_splits(
-    data,
-    spec,
-    join_splits(whole_split(), plan$splits),
-    top,
-    "components",
-    progress
-  )
+# The components and validation of a run whose first split is all rows.
+validate_run <- function(run, data, spec, plan) {
   components <- whole_components(run)
   held_out <- held_out_part(run, plan$splits, -1L, length(components$sizes), plan$repeats)
   ss <- training_ss(data, components, predicted_rows(plan))
@@ -121,12 +113,16 @@ validate_range <- function(data, spec, plan, top, progress) {
   list(run = run, components = components, validation = validation)
 }
 
+# The fit to all rows and its folds, in step, over ever wider ranges until the least error is settled.
 validate <- function(data, spec, plan, progress) {
-  top <- first_range(data, spec, plan)
-  while (!is.na(top)) {
-    result <- validate_range(data, spec, plan, top, progress)
-    top <- next_range(result$validation, length(result$components$sizes), top, data, spec, plan)
+  result <- NULL
+  widen <- function(run) {
+    result <<- validate_run(run, data, spec, plan)
+    extracted <- length(result$components$sizes)
+    next_range(result$validation, extracted, ncol(run$scores), data, spec, plan)
   }
+  splits <- join_splits(whole_split(), plan$splits)
+  fit_splits(data, spec, splits, first_range(data, spec, plan), "components", progress, widen)
   if (spec$select == "q2_residual") {
     result$validation$residual <- residual_errors(data, spec, result$components, plan)
   }

@@ -29,45 +29,61 @@ static model add_model(SEXP result, const dataset *data, const options *opts) {
 }
 
 /* `want` is "scores", or "components", "coefficients" or "x_residuals" to add that element. */
-SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
-                SEXP progress) {
+static SEXP run_to_list(engine *run, const dataset *data, const options *opts, results out,
+                        SEXP want) {
   static const char *const extras[] = {"components", "coefficients", "x_residuals", "scores", NULL};
   const char *names[] = {"status",       "route",       "rerouted",  "scores",
                          "loadings",     "means",       "extracted", "components",
                          "coefficients", "x_residuals", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  out.scores = add_array(result, "scores", 3, (size_t[]){out.tested, opts->ncomp, data->variants});
+  out.loadings = add_array(result, "loadings", 4,
+                           (size_t[]){data->q, opts->ncomp, out.splits, data->variants});
+  out.means = add_array(result, "means", 3, (size_t[]){data->q, out.splits, data->variants});
+  set_field(result, "extracted", Rf_allocMatrix(INTSXP, (int)out.splits, (int)data->variants));
+  out.extracted = INTEGER(field(result, "extracted"));
+  model fitted;
+  const int extra = choice_from(want, extras);
+  if (extra == 0) {
+    fitted = add_model(result, data, opts);
+    out.model = &fitted;
+  } else if (extra == 1) {
+    out.coefficients =
+        add_array(result, "coefficients", 3, (size_t[]){data->p + 1, data->q, out.splits});
+  } else if (extra == 2) {
+    out.x_residuals = add_array(result, "x_residuals", 2, (size_t[]){out.tested, 1});
+  }
+  set_field(result, "status", Rf_ScalarInteger((int)run_engine(run, &out)));
+  set_field(result, "route", Rf_mkString(out.route));
+  set_field(result, "rerouted", Rf_ScalarInteger((int)out.rerouted));
+  UNPROTECT(1);
+  return result;
+}
+
+/* `widen`, unless NULL, is a function that is given each sound run, and returns a higher `ncomp`
+ * for the next, or NA. */
+SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
+                SEXP progress, SEXP widen) {
   session call;
   const context *ctx = open_session(&call, progress);
   dataset data = dataset_from(x, y, weights);
   data.x_is_kernel = !Rf_isNull(field(settings, "kernel"));
   data.is_summary = !Rf_isNull(field(settings, "is_summary"));
-  const options opts = options_from(settings, ncomp);
-  results out = {0};
-  const split *parts = splits_from(ctx, splits, data.n, &out);
-
-  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
-  out.scores = add_array(result, "scores", 3, (size_t[]){out.tested, opts.ncomp, data.variants});
-  out.loadings =
-      add_array(result, "loadings", 4, (size_t[]){data.q, opts.ncomp, out.splits, data.variants});
-  out.means = add_array(result, "means", 3, (size_t[]){data.q, out.splits, data.variants});
-  set_field(result, "extracted", Rf_allocMatrix(INTSXP, (int)out.splits, (int)data.variants));
-  out.extracted = INTEGER(field(result, "extracted"));
-  model fitted;
-  const int extra = choice_from(want, extras);
-  if (extra == 0) {
-    fitted = add_model(result, &data, &opts);
-    out.model = &fitted;
-  } else if (extra == 1) {
-    out.coefficients =
-        add_array(result, "coefficients", 3, (size_t[]){data.p + 1, data.q, out.splits});
-  } else if (extra == 2) {
-    out.x_residuals = add_array(result, "x_residuals", 2, (size_t[]){out.tested, 1});
+  options opts = options_from(settings, ncomp);
+  results sizes = {0};
+  const split *parts = splits_from(ctx, splits, data.n, &sizes);
+  engine *run = open_engine(ctx, &data, &opts, parts, sizes.splits);
+  for (;;) {
+    SEXP result = PROTECT(run_to_list(run, &data, &opts, sizes, want));
+    SEXP question = PROTECT(Rf_lang2(widen, result));
+    const bool asks = !Rf_isNull(widen) && Rf_asInteger(field(result, "status")) == ENGINE_OK;
+    const int wider = asks ? Rf_asInteger(Rf_eval(question, R_BaseEnv)) : NA_INTEGER;
+    UNPROTECT(2);
+    if (wider == NA_INTEGER) {
+      return result;
+    }
+    opts.ncomp = (size_t)wider;
   }
-
-  set_field(result, "status", Rf_ScalarInteger((int)run_engine(ctx, &data, &opts, parts, &out)));
-  set_field(result, "route", Rf_mkString(out.route));
-  set_field(result, "rerouted", Rf_ScalarInteger((int)out.rerouted));
-  UNPROTECT(1);
-  return result;
 }
 
 /* The `center`, `factor` and `sd` that the engine would learn from x with these weights. */

@@ -30,7 +30,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_criterion, 6),
     ENTRY(ffi_residual_press, 7),
     ENTRY(ffi_discriminate, 5),
-    ENTRY(ffi_engine, 8),
+    ENTRY(ffi_engine, 9),
     ENTRY(ffi_column_scales, 3),
     ENTRY(ffi_score_incomplete, 3),
     ENTRY(ffi_slopes, 2),

@@ -56,7 +56,7 @@ SEXP ffi_residual_press(SEXP x, SEXP y, SEXP weights, SEXP components, SEXP spli
 SEXP ffi_discriminate(SEXP y, SEXP weights, SEXP held_out, SEXP totals, SEXP priors);
 
 SEXP ffi_engine(SEXP x, SEXP y, SEXP weights, SEXP splits, SEXP ncomp, SEXP settings, SEXP want,
-                SEXP progress);
+                SEXP progress, SEXP widen);
 SEXP ffi_column_scales(SEXP x, SEXP weights, SEXP settings);
 SEXP ffi_score_incomplete(SEXP x, SEXP components, SEXP ncomp);
 SEXP ffi_slopes(SEXP components, SEXP ncomp);

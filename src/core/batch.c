@@ -50,7 +50,7 @@ batch new_batch(const source *from, bool sample_space, bool with_origins, size_t
   const context *ctx = from->ctx;
   const size_t q = from->data->q;
   const size_t ncomp = from->opts->ncomp;
-  batch work = {.size = sample_space ? from->data->n : from->data->p};
+  batch work = {.ncomp = ncomp, .size = sample_space ? from->data->n : from->data->p};
   work.stride = padded(work.size);
   const size_t block_cells = capacity * work.stride;
   const size_t matrix = ncomp * work.stride;
@@ -85,4 +85,50 @@ void assign_problem(const source *from, problem *task, const fold *part, size_t 
   task->count = 0;
   task->limit = smaller(from->opts->ncomp, smaller(rank, part->live));
   task->state = part->distorted ? INACCURATE : task->limit > 0 ? RUNNING : FINISHED;
+}
+
+/* Reporting left variable space's basis multiplied by the fold's factors. */
+static void copy_basis(const batch *old, const problem *before, bool sample_space, double *basis) {
+  const double *factor = before->fold->x_factor;
+  copy(before->basis, before->count * old->stride, basis);
+  for (size_t h = 0; !sample_space && h < before->count; h++) {
+    for (size_t j = 0; j < old->size; j++) {
+      basis[j + h * old->stride] /= factor[j] > 0 ? factor[j] : 1;
+    }
+  }
+}
+
+static void resume_problem(const source *from, bool sample_space, const batch *old,
+                           const problem *before, problem *task) {
+  const size_t cells = before->count * old->stride;
+  copy_basis(old, before, sample_space, task->basis);
+  copy(before->duals, cells, task->duals);
+  copy(before->origins, task->origins ? cells : 0, task->origins);
+  copy(before->spans, task->spans ? cells : 0, task->spans);
+  if (task->spans && sample_space) {
+    copy(before->spans + old->ncomp * old->stride, cells,
+         task->spans + from->opts->ncomp * old->stride);
+  }
+  copy(before->loadings, before->count * from->data->q, task->loadings);
+  copy(before->sizes, before->count, task->sizes);
+  task->count = before->count;
+  task->fresh_size = before->fresh_size;
+  task->residual_size = before->residual_size;
+  task->state = task->count == old->ncomp && task->count < task->limit ? RUNNING : FINISHED;
+}
+
+batch widened_batch(const source *from, bool sample_space, const batch *old) {
+  batch work = new_batch(from, sample_space, old->problems->origins != NULL, old->count);
+  work.count = old->count;
+  /* Principal directions are found all at once, so those problems start again. */
+  work.is_resumed = from->opts->method != METHOD_PCR;
+  for (size_t k = 0; k < old->count; k++) {
+    const problem *before = &old->problems[k];
+    assign_problem(from, &work.problems[k], before->fold, before->variant);
+    if (work.is_resumed) {
+      resume_problem(from, sample_space, old, before, &work.problems[k]);
+    }
+  }
+  copy(old->cross, (size_t)(old->in - old->cross), work.cross);
+  return work;
 }

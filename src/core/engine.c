@@ -22,6 +22,22 @@ typedef struct {
   residual x_copy; /* for deflation, which reuses it in every split */
 } ledger;
 
+/* A route and a batch at work. */
+typedef struct {
+  route way;
+  batch work;
+  bool holds_all; /* every problem, so that they can go on to more components */
+} solver;
+
+struct engine {
+  source from;
+  engine_status status;
+  const split *splits;
+  split *rejected;
+  const void *mark; /* what follows belongs to the last run */
+  solver last;
+};
+
 static bool holds_true_rows(const dataset *data) { return !data->x_is_kernel && !data->is_summary; }
 
 static engine_status open_source(const context *ctx, const dataset *data, const options *opts,
@@ -144,34 +160,38 @@ static void collect_rejects(const source *from, const batch *work, ledger *book)
   }
 }
 
-static void solve_loaded(route *way, size_t folds, batch *work, size_t capacity, ledger *book) {
+static void solve_batch(route *way, batch *work, ledger *book) {
   const source *from = way->from;
-  const size_t variants = from->data->variants;
+  if (from->opts->method == METHOD_DEFLATION) {
+    const void *mark = from->ctx->mark();
+    const deflation_extras extras = extract_by_deflation(from, work, &book->x_copy);
+    report_batch(from, false, work, &extras, book->out);
+    from->ctx->release(mark);
+  } else {
+    extract_components(way, work);
+    collect_rejects(from, work, book);
+    report_batch(from, way->kind->sample_space, work, NULL, book->out);
+  }
+  book->done += work->count;
+  from->ctx->report(from->ctx->host, fmin(1, (double)book->done / (double)(book->out->splits *
+                                                                           from->data->variants)));
+}
+
+static void solve_loaded(route *way, size_t folds, batch *work, size_t capacity, ledger *book) {
+  const size_t variants = way->from->data->variants;
   for (size_t first = 0; first < folds * variants; first += capacity) {
     work->count = smaller(capacity, folds * variants - first);
     for (size_t k = 0; k < work->count; k++) {
-      assign_problem(from, &work->problems[k], &way->folds[(first + k) / variants],
+      assign_problem(way->from, &work->problems[k], &way->folds[(first + k) / variants],
                      (first + k) % variants);
     }
-    if (from->opts->method == METHOD_DEFLATION) {
-      const void *mark = from->ctx->mark();
-      const deflation_extras extras = extract_by_deflation(from, work, &book->x_copy);
-      report_batch(from, false, work, &extras, book->out);
-      from->ctx->release(mark);
-    } else {
-      extract_components(way, work);
-      collect_rejects(from, work, book);
-      report_batch(from, way->kind->sample_space, work, NULL, book->out);
-    }
-    book->done += work->count;
-    from->ctx->report(from->ctx->host,
-                      fmin(1, (double)book->done / (double)(book->out->splits * variants)));
+    solve_batch(way, work, book);
   }
 }
 
-static void solve_splits(const source *from, const route_kind *kind, const split *splits,
-                         size_t count, ledger *book) {
-  const void *mark = from->ctx->mark();
+/* Leaves the solver's memory for the caller to release. */
+static solver solve_and_hold(const source *from, const route_kind *kind, const split *splits,
+                             size_t count, ledger *book) {
   const size_t variants = from->data->variants;
   const bool with_origins = keeps_origins(book->out);
   const size_t capacity = batch_capacity(from, kind, with_origins, count * variants);
@@ -195,12 +215,20 @@ static void solve_splits(const source *from, const route_kind *kind, const split
       solve_loaded(&way, loaded, &work, capacity, book);
     }
   }
+  /* Coefficients are made in the batch's own vectors. */
+  return (solver){way, work, work.count == count * variants && !book->out->coefficients};
+}
+
+static void solve_splits(const source *from, const route_kind *kind, const split *splits,
+                         size_t count, ledger *book) {
+  const void *mark = from->ctx->mark();
+  solve_and_hold(from, kind, splits, count, book);
   from->ctx->release(mark);
 }
 
 static const route_kind *solve_unturned(const source *from, const split *splits, size_t count,
                                         ledger *book) {
-  const route_kind *kind = choose_route(from, splits, count, book->out, false);
+  const route_kind *kind = choose_route(from, splits, count, book->out, false, NULL, 0);
   solve_splits(from, kind, splits, count, book);
   return kind;
 }
@@ -248,41 +276,82 @@ static size_t take_rejects(const context *ctx, ledger *book, const split **split
   return count;
 }
 
-engine_status run_engine(const context *ctx, const dataset *data, const options *opts,
-                         const split *splits, results *out) {
+engine *open_engine(const context *ctx, const dataset *data, const options *opts,
+                    const split *splits, size_t count) {
+  engine *run = new_array(ctx, 1, sizeof(engine));
+  *run = (engine){.from = {.ctx = ctx, .data = data, .opts = opts},
+                  .splits = splits,
+                  .rejected = new_array(ctx, count, sizeof(split))};
+  if (opts->method != METHOD_DEFLATION) {
+    run->status = open_source(ctx, data, opts, &run->from);
+  }
+  run->mark = ctx->mark();
+  return run;
+}
+
+/* Solves every split by the cheapest route, and returns it. What was rejected is solved anew,
+ * so then nothing is held. */
+static const route_kind *solve_first(engine *run, ledger *book) {
+  const source *from = &run->from;
+  const size_t count = book->out->splits;
+  solver *last = &run->last;
+  /* Going on is worth the memory of two batches. */
+  const bool may_resume =
+      last->holds_all &&
+      2 * batch_capacity(from, last->way.kind, keeps_origins(book->out), last->work.count) >=
+          last->work.count;
+  const route_kind *begun = may_resume ? last->way.kind : NULL;
+  const route_kind *kind =
+      choose_route(from, run->splits, count, book->out, count > 1, begun, last->work.ncomp);
+  if (kind == begun) {
+    last->work = widened_batch(from, kind->sample_space, &last->work);
+    solve_batch(&last->way, &last->work, book);
+  } else {
+    from->ctx->release(run->mark);
+    last->holds_all = false;
+    if (kind == &axes_route) {
+      solve_on_axes(from, run->splits, count, book);
+    } else {
+      *last = solve_and_hold(from, kind, run->splits, count, book);
+    }
+  }
+  if (book->rejected_count > 0) {
+    from->ctx->release(run->mark);
+    last->holds_all = false;
+  }
+  return kind;
+}
+
+engine_status run_engine(engine *run, results *out) {
+  const source *from = &run->from;
+  const context *ctx = from->ctx;
+  const dataset *data = from->data;
+  const split *splits = run->splits;
   size_t count = out->splits;
-  ledger book = {.out = out, .rejected = new_array(ctx, count, sizeof(split))};
-  engine_status status = ENGINE_OK;
+  ledger book = {.out = out, .rejected = run->rejected};
+  engine_status status = run->status;
   out->route = "deflation";
   out->rerouted = 0;
-  if (opts->method == METHOD_DEFLATION) {
+  if (from->opts->method == METHOD_DEFLATION) {
+    ctx->release(run->mark);
     book.x_copy = new_residual(ctx, dense_block(data->x, data->n, data->p));
-  } else {
-    source from;
-    status = open_source(ctx, data, opts, &from);
-    if (status != ENGINE_OK) {
-      return status;
-    }
-    const route_kind *kind = choose_route(&from, splits, count, out, count > 1);
+  } else if (status == ENGINE_OK) {
+    const route_kind *kind = solve_first(run, &book);
     out->route = kind->name;
-    if (kind == &axes_route) {
-      solve_on_axes(&from, splits, count, &book);
-    } else {
-      solve_splits(&from, kind, splits, count, &book);
-    }
     out->rerouted = count = take_rejects(ctx, &book, &splits);
     if (count > 0 && kind == &axes_route) {
-      kind = solve_unturned(&from, splits, count, &book);
+      kind = solve_unturned(from, splits, count, &book);
       count = take_rejects(ctx, &book, &splits);
     }
-    if (count > 0 && kind != &rows_route && holds_true_rows(data) && opts->method != METHOD_PCR) {
-      solve_splits(&from, &rows_route, splits, count, &book);
+    if (count > 0 && kind != &rows_route && holds_true_rows(data) &&
+        from->opts->method != METHOD_PCR) {
+      solve_splits(from, &rows_route, splits, count, &book);
       count = take_rejects(ctx, &book, &splits);
     }
   }
   book.is_last_resort = true;
   for (size_t s = 0; s < count && status == ENGINE_OK; s++) {
-    status = solve_alone(ctx, *data, opts, splits[s], &book);
+    status = solve_alone(ctx, *data, from->opts, splits[s], &book);
   }
   return status;
 }

@@ -71,7 +71,6 @@ static size_t survey(const batch *work, bool *stale) {
 static void extract_principal(route *way, const batch *work) {
   const void *mark = way->from->ctx->mark();
   find_principal_directions(way, work);
-  for_running(way, work, (action *const[]){start_problem, NULL});
   for (bool stale = false; survey(work, &stale) > 0;) {
     for_running(way, work, (action *const[]){offer_seed, NULL});
     way->kind->apply(way, work, 1, work->in, work->out);
@@ -87,15 +86,18 @@ void extract_components(route *way, batch *work) {
   if (survey(work, &stale) == 0) {
     return;
   }
-  if (!way->kind->sample_space) {
-    way->kind->cross(way, work);
+  if (!work->is_resumed) {
+    if (!way->kind->sample_space) {
+      way->kind->cross(way, work);
+    }
+    for_running(way, work, (action *const[]){start_problem, NULL});
   }
   if (way->from->opts->method == METHOD_PCR) {
     extract_principal(way, work);
     return;
   }
   if (!multiplies_scores(way)) {
-    for_running(way, work, (action *const[]){start_problem, before_refresh, NULL});
+    for_running(way, work, (action *const[]){before_refresh, NULL});
     while (survey(work, &stale) > 0) {
       way->kind->apply(way, work, q, work->cross, work->cross_image);
       for_running(way, work,
@@ -105,7 +107,6 @@ void extract_components(route *way, batch *work) {
     }
     return;
   }
-  for_running(way, work, (action *const[]){start_problem, NULL});
   if (way->goes_singly) {
     for_running(way, work, (action *const[]){finish_singly, NULL});
   }

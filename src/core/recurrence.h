@@ -14,6 +14,9 @@ size_t batch_capacity(const source *from, const route_kind *kind, bool with_orig
 /* Room for `capacity` problems. */
 batch new_batch(const source *from, bool sample_space, bool with_origins, size_t capacity);
 
+/* The finished problems of `old`, with room for the options' raised `ncomp`. */
+batch widened_batch(const source *from, bool sample_space, const batch *old);
+
 /* Readies a problem of the batch for a fold and a variant of y. */
 void assign_problem(const source *from, problem *task, const fold *part, size_t variant);
 

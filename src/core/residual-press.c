@@ -23,7 +23,8 @@ static engine_status validate_one(const context *ctx, const dataset *rest, const
   fits.means = new_zeros(ctx, q * count);
   fits.extracted = new_array(ctx, count, sizeof(int));
   const options single = {opts->method, false, SCALE_NONE, SCALE_NONE, 1, opts->route};
-  const engine_status status = run_engine(ctx, rest, &single, splits, &fits);
+  const engine_status status =
+      run_engine(open_engine(ctx, rest, &single, splits, fits.splits), &fits);
   const errors sums = {press, new_doubles(ctx, 2 * repeats), NULL};
   sum_errors(ctx, rest, splits, &fits, 1, repeats, new_zeros(ctx, q), &sums);
   return status;

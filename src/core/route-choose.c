@@ -67,7 +67,8 @@ static shape measure(const source *from, const split *splits, size_t count) {
 }
 
 const route_kind *choose_route(const source *from, const split *splits, size_t count,
-                               const results *out, bool may_turn) {
+                               const results *out, bool may_turn, const route_kind *begun,
+                               size_t done) {
   if (from->data->x_is_kernel) {
     return &xxt_route;
   }
@@ -81,7 +82,12 @@ const route_kind *choose_route(const source *from, const split *splits, size_t c
   const route_kind *best = &rows_route;
   double least = INFINITY;
   for (size_t k = 0; k < sizeof routes / sizeof routes[0]; k++) {
-    const double cost = total_cost(from, routes[k], size, keeps_origins(out));
+    double cost = total_cost(from, routes[k], size, keeps_origins(out));
+    if (routes[k] == begun) {
+      shape spent = size;
+      spent.ncomp = from->opts->method == METHOD_PCR ? 0 : (double)done;
+      cost -= total_cost(from, begun, spent, keeps_origins(out));
+    }
     if (wanted && strcmp(wanted, routes[k]->name) == 0 && isfinite(cost)) {
       return routes[k];
     }

@@ -47,6 +47,8 @@ typedef struct {
 typedef struct {
   problem *problems;
   size_t count;
+  size_t ncomp;        /* that each has room for */
+  bool is_resumed;     /* the running ones have components already */
   size_t size;         /* elements in a vector */
   size_t stride;       /* between vectors */
   double *cross;       /* q vectors for each problem: X'Y, or the weighted y residual */
@@ -124,9 +126,11 @@ void xtx_apply_one(const route *way, const problem *task, const double *in, doub
 void before_product(const route *way, const problem *task, const double *vector, double *in);
 void after_product(const route *way, const problem *task, const double *in, double *out);
 
-/* The cheapest route; axes_route only if `may_turn`. */
+/* The cheapest route; axes_route only if `may_turn`. If a route has `begun`, its first `done`
+ * components cost nothing. */
 const route_kind *choose_route(const source *from, const split *splits, size_t count,
-                               const results *out, bool may_turn);
+                               const results *out, bool may_turn, const route_kind *begun,
+                               size_t done);
 
 /* Operations that one pass over `cells` cells costs, with `count` vectors in all. */
 double pass_cost(const shape *size, double cells, double count);

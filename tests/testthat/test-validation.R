@@ -147,3 +147,33 @@ test_that("terms that learn from the data are learnt again in each fold", {
     expect_near(fitted(fit, type = "cv")[folds == fold], predict(refit, frame[folds == fold, ]))
   }
 })
+
+test_that("a range that grows gives the model of its last size, on every route", {
+  withr::local_seed(1)
+  for (case in 1:12) {
+    n <- sample(70:110, 1)
+    p <- if (case %% 2 == 0) 55 else n + 30
+    x <- matrix(rnorm(n * p), n) * rep(0.9^seq_len(p), each = n)
+    x <- x %*% qr.Q(qr(matrix(rnorm(p * p), p)))
+    y <- x %*% matrix(rnorm(p * sample(c(1, 3), 1)), p)
+    y <- y + 1e-4 * rnorm(length(y))
+    settings <- list(
+      x = cbind(x, 1),
+      y = y,
+      cv = if (case %% 4 < 2) cv_venetian(10) else cv_loo(),
+      scale = case %% 3 > 0,
+      center = case != 5,
+      weights = if (case > 8) runif(n, 0.5, 2)
+    )
+    fitters <- list(plsreg, function(...) plsreg(..., method = "simpls"), pcreg)
+    for (route in c("rows", if (p < n) "xtx" else c("columns", "xxt"))) {
+      fitter <- fitters[[sample(3, 1)]]
+      grown <- with_tuning(do.call(fitter, settings), route = route)
+      top <- length(grown$components$sizes)
+      expect_gt(top, 20)
+      direct <- with_tuning(do.call(fitter, c(settings, max_ncomp = top)), route = route)
+      expect_equal(component_table(grown), component_table(direct), tolerance = 1e-6)
+      expect_near(coef(grown, ncomp = top), coef(direct, ncomp = top), 1e-6)
+    }
+  }
+})
