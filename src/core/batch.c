@@ -2,33 +2,38 @@
 #include "principal.h"
 #include "recurrence.h"
 
-enum { PROBLEMS_PER_THREAD = 48, LEAST_BUDGET = 2097152 };
+enum { PROBLEMS_PER_THREAD = 48 };
 
 static bool uses_spans(const source *from) {
   return from->opts->method == METHOD_SIMPLS && from->data->q > 1;
 }
 
-static size_t own_matrices(const source *from, bool sample_space, bool with_origins) {
-  const size_t spans = sample_space ? 2 : 1;
-  return 2 + (size_t)(sample_space && with_origins) + (uses_spans(from) ? spans : 0);
+/* How many of a batch's problems must keep, in sample space, what rotations and coefficients are
+ * later made from. The model is always the first. */
+static size_t origins_kept(const results *out) {
+  return out->coefficients ? SIZE_MAX : out->model != NULL;
 }
 
-/* The vectors that one problem holds. */
-static size_t problem_vectors(const source *from, bool sample_space, bool with_origins) {
-  return own_matrices(from, sample_space, with_origins) * from->opts->ncomp +
-         (sample_space ? 2 : 1) * from->data->q + 2;
+/* The vectors that one problem holds, origins apart. */
+static size_t problem_vectors(const source *from, bool sample_space) {
+  const size_t sides = sample_space ? 2 : 1;
+  return (2 + (uses_spans(from) ? sides : 0)) * from->opts->ncomp + sides * from->data->q + 2;
 }
 
-size_t batch_capacity(const source *from, const route_kind *kind, bool with_origins,
+size_t batch_capacity(const source *from, const route_kind *kind, const results *out,
                       size_t problems) {
   const dataset *data = from->data;
   const size_t size = kind->sample_space ? data->n : data->p;
-  const size_t cells = problem_vectors(from, kind->sample_space, with_origins) * padded(size) +
+  const size_t origins = kind->sample_space && origins_kept(out) > 1 ? from->opts->ncomp : 0;
+  const size_t cells = (problem_vectors(from, kind->sample_space) + origins) * padded(size) +
                        (data->variants > 1 ? 0 : 2 * data->p + (kind->needs_weights ? data->n : 0));
   const size_t budget = larger(LEAST_BUDGET, data->n * data->p / 3);
   /* On principal axes no matrix is shared, so the problems may as well fit each core's cache. */
   const size_t each = from->spectrum ? PROBLEMS_PER_THREAD / 8 : PROBLEMS_PER_THREAD;
-  size_t most = smaller(budget / cells, (size_t)from->ctx->threads * each);
+  /* The default leave-one-out has up to 101 problems, and can resume only if they go together. */
+  size_t most =
+      smaller(budget / cells,
+              problems <= 101 && !from->spectrum ? problems : (size_t)from->ctx->threads * each);
   if (from->opts->method == METHOD_PCR) {
     const size_t searches =
         4 * budget / (1 + search_vectors(from->opts->ncomp, size) * padded(size));
@@ -46,7 +51,7 @@ static double *carve(double **memory, bool wanted, size_t cells) {
   return *memory - cells;
 }
 
-batch new_batch(const source *from, bool sample_space, bool with_origins, size_t capacity) {
+batch new_batch(const source *from, bool sample_space, const results *out, size_t capacity) {
   const context *ctx = from->ctx;
   const size_t q = from->data->q;
   const size_t ncomp = from->opts->ncomp;
@@ -54,8 +59,9 @@ batch new_batch(const source *from, bool sample_space, bool with_origins, size_t
   work.stride = padded(work.size);
   const size_t block_cells = capacity * work.stride;
   const size_t matrix = ncomp * work.stride;
+  const size_t origins = sample_space ? smaller(capacity, origins_kept(out)) : 0;
   double *memory =
-      new_doubles(ctx, problem_vectors(from, sample_space, with_origins) * block_cells);
+      new_doubles(ctx, problem_vectors(from, sample_space) * block_cells + origins * matrix);
   work.cross = carve(&memory, true, q * block_cells);
   work.cross_image = sample_space ? carve(&memory, true, q * block_cells) : work.cross;
   work.in = carve(&memory, true, block_cells);
@@ -69,7 +75,7 @@ batch new_batch(const source *from, bool sample_space, bool with_origins, size_t
     problem *task = &work.problems[k];
     task->basis = carve(&memory, true, matrix);
     task->duals = carve(&memory, true, matrix);
-    task->origins = carve(&memory, sample_space && with_origins, matrix);
+    task->origins = carve(&memory, k < origins, matrix);
     task->seeds = NULL;
     task->spans = carve(&memory, uses_spans(from), (sample_space ? 2 : 1) * matrix);
     task->loadings = carve(&small, true, q * ncomp);
@@ -117,8 +123,8 @@ static void resume_problem(const source *from, bool sample_space, const batch *o
   task->state = task->count == old->ncomp && task->count < task->limit ? RUNNING : FINISHED;
 }
 
-batch widened_batch(const source *from, bool sample_space, const batch *old) {
-  batch work = new_batch(from, sample_space, old->problems->origins != NULL, old->count);
+batch widened_batch(const source *from, bool sample_space, const results *out, const batch *old) {
+  batch work = new_batch(from, sample_space, out, old->count);
   work.count = old->count;
   /* Principal directions are found all at once, so those problems start again. */
   work.is_resumed = from->opts->method != METHOD_PCR;

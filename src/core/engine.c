@@ -193,13 +193,12 @@ static void solve_loaded(route *way, size_t folds, batch *work, size_t capacity,
 static solver solve_and_hold(const source *from, const route_kind *kind, const split *splits,
                              size_t count, ledger *book) {
   const size_t variants = from->data->variants;
-  const bool with_origins = keeps_origins(book->out);
-  const size_t capacity = batch_capacity(from, kind, with_origins, count * variants);
+  const size_t capacity = batch_capacity(from, kind, book->out, count * variants);
   const size_t group = larger(1, capacity / larger(1, variants));
   const size_t with_x =
       learns_x(from, kind, book->out, 1) ? group : learns_x(from, kind, book->out, splits->index);
   fold *folds = new_folds(from, kind, group, with_x);
-  batch work = new_batch(from, kind->sample_space, with_origins, capacity);
+  batch work = new_batch(from, kind->sample_space, book->out, capacity);
   route way = {.kind = kind,
                .from = from,
                .folds = folds,
@@ -298,13 +297,12 @@ static const route_kind *solve_first(engine *run, ledger *book) {
   /* Going on is worth the memory of two batches. */
   const bool may_resume =
       last->holds_all &&
-      2 * batch_capacity(from, last->way.kind, keeps_origins(book->out), last->work.count) >=
-          last->work.count;
+      2 * batch_capacity(from, last->way.kind, book->out, last->work.count) >= last->work.count;
   const route_kind *begun = may_resume ? last->way.kind : NULL;
   const route_kind *kind =
       choose_route(from, run->splits, count, book->out, count > 1, begun, last->work.ncomp);
   if (kind == begun) {
-    last->work = widened_batch(from, kind->sample_space, &last->work);
+    last->work = widened_batch(from, kind->sample_space, book->out, &last->work);
     solve_batch(&last->way, &last->work, book);
   } else {
     from->ctx->release(run->mark);

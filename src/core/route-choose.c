@@ -24,10 +24,9 @@ double batches_cost(const shape *size, double cells, double width) {
 /* A route's own cost, and what depends only on its space: the recurrence's sums, and the passes
  * that give scores in variable space, or loadings and rotations in sample space. */
 static double total_cost(const source *from, const route_kind *kind, shape size,
-                         bool with_origins) {
+                         const results *out) {
   const double problems = size.splits * size.variants;
-  size.batches =
-      ceil(problems / (double)batch_capacity(from, kind, with_origins, (size_t)problems));
+  size.batches = ceil(problems / (double)batch_capacity(from, kind, out, (size_t)problems));
   const double columns = kind == &axes_route ? fmin(size.n, size.p) : size.p;
   const double sums = problems * (kind->sample_space ? size.n : columns) * size.ncomp *
                       (13 * size.ncomp + 400 + size.q * (33 + 5.5 * size.q));
@@ -82,11 +81,11 @@ const route_kind *choose_route(const source *from, const split *splits, size_t c
   const route_kind *best = &rows_route;
   double least = INFINITY;
   for (size_t k = 0; k < sizeof routes / sizeof routes[0]; k++) {
-    double cost = total_cost(from, routes[k], size, keeps_origins(out));
+    double cost = total_cost(from, routes[k], size, out);
     if (routes[k] == begun) {
       shape spent = size;
       spent.ncomp = from->opts->method == METHOD_PCR ? 0 : (double)done;
-      cost -= total_cost(from, begun, spent, keeps_origins(out));
+      cost -= total_cost(from, begun, spent, out);
     }
     if (wanted && strcmp(wanted, routes[k]->name) == 0 && isfinite(cost)) {
       return routes[k];

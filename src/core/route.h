@@ -9,6 +9,9 @@
 
 #include "columns.h"
 
+/* Cells of working memory that any problem may have, however small its x. */
+enum { LEAST_BUDGET = 2097152 };
+
 typedef struct route route;
 
 /* The data as every route sees it. */
