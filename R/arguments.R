@@ -84,7 +84,7 @@ check_model <- function(fit, name = "fit") {
 }
 
 check_format <- function(fit, name = "fit") {
-  if (fit$format > model_format) {
+  if (.subset2(fit, "format") > model_format) {
     stop_input("`", name, "` was saved by a later version of briskpls.", hint = "Update briskpls.")
   }
   fit

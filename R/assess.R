@@ -105,19 +105,20 @@ error_statistics <- function(observed, predicted, weights) {
   }
   n <- length(observed)
   weights <- weights / sum(weights)
-  average <- function(values) if (n > 0L) c(crossprod(weights, values)) else NaN
+  average <- function(values) if (n > 0L) c(weights %*% values) else NaN
   error <- predicted - observed
   observed <- observed - average(observed)
   predicted <- predicted - average(predicted)
   spread <- sqrt(c(average(observed^2), average(predicted^2), average((predicted - observed)^2)))
   slope <- average(observed * predicted) / spread[1L]^2
+  mean_square <- average(error^2)
   values <- c(
     n = n,
-    rmse = sqrt(average(error^2)),
+    rmse = sqrt(mean_square),
     mae = average(abs(error)),
     bias = average(error),
     sep = spread[3L] * sqrt(n / max(0, n - 1)),
-    r2 = 1 - average(error^2) / spread[1L]^2,
+    r2 = 1 - mean_square / spread[1L]^2,
     r = slope * spread[1L] / spread[2L],
     slope = slope,
     rpd = spread[1L] / spread[3L]

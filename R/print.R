@@ -29,7 +29,7 @@ summary.briskpls <- function(object, ...) {
   check_dots(...)
   report <- model_report(check_model(object))
   report$responses <- response_summary(unclass(object), report$components)
-  structure(report, class = "briskpls_summary")
+  `class<-`(report, "briskpls_summary")
 }
 
 #' @export
@@ -37,10 +37,9 @@ print.briskpls_summary <- function(x, digits = 4, ...) {
   check_dots(...)
   print_report(x, digits, x$components$ncomp)
   table <- unclass(x$responses)
-  table$response <- encodeString(table$response)
-  cells <- lapply(table, function(column) {
-    if (is.double(column)) format_digits(column, digits) else column
-  })
+  figures <- format_digits(unlist(table[-(1:3)], use.names = FALSE), digits)
+  dim(figures) <- c(length(table$response), length(table) - 3L)
+  cells <- cbind(encodeString(table$response), table$n, table$ncomp, figures)
   writeLines(c("", aligned_lines(cells, column_headings(names(table)))))
   invisible(x)
 }
@@ -49,7 +48,7 @@ response_summary <- function(fit, pooled) {
   table <- unclass(
     if (length(fit$responses) > 1L) as_table(component_columns(fit, TRUE)) else pooled
   )
-  kept <- lapply(table[c("rmse", "r2y", "rmsecv", "q2")], `[`, table$ncomp == fit$ncomp)
+  kept <- table$ncomp == fit$ncomp
   errors <- if (!is.null(fit$data)) {
     error_columns(fit$data$y, training_predictions(fit, fit$ncomp, "fit"), fit$data$weights)
   }
@@ -57,12 +56,12 @@ response_summary <- function(fit, pooled) {
     response = fit$responses,
     n = fit$n,
     ncomp = fit$ncomp,
-    rmse = kept$rmse,
+    rmse = table$rmse[kept],
     mae = errors$mae %||% NA_real_,
-    r = errors[["r"]] %||% sqrt(pmax(0, kept$r2y)),
-    r2 = kept$r2y,
-    rmsecv = kept$rmsecv,
-    q2 = kept$q2
+    r = errors[["r"]] %||% sqrt(pmax(0, table$r2y[kept])),
+    r2 = table$r2y[kept],
+    rmsecv = table$rmsecv[kept],
+    q2 = table$q2[kept]
   )
 }
 
@@ -87,7 +86,7 @@ column_headings <- function(names) {
 # The first counts and those about the one kept.
 shown_counts <- function(top, kept, most = 11L) {
   counts <- 0:top
-  sort(counts[order(counts > 3L, abs(counts - kept))][seq_len(min(most, top + 1L))])
+  if (top < most) counts else sort(counts[order(counts > 3L, abs(counts - kept))][seq_len(most)])
 }
 
 # The Q2 rule that a model's table and plot show.
@@ -146,18 +145,28 @@ format_share <- function(values) {
   replace(text, is.na(values), "")
 }
 
-# The lines of a table whose columns of text are set to the right, under their headings.
-aligned_lines <- function(columns, headings) {
-  cells <- rbind(headings, do.call(cbind, unname(columns)))
+# The lines of a table from a matrix of text, set to the right under its headings.
+aligned_lines <- function(cells, headings) {
+  cells <- rbind(headings, cells, deparse.level = 0L)
   widths <- nchar(cells, "width")
-  room <- vapply(seq_along(columns), function(k) max(widths[, k]) + min(k, 2L), 0L)
-  parts <- rbind(array(strrep(" ", room[col(cells)] - widths), dim(cells)), cells)
-  dim(parts) <- dim(cells) * 1:2
-  do.call(paste0, lapply(seq_len(2L * length(columns)), function(k) parts[, k]))
+  spaces <- strrep(" ", seq_len(max(widths) + 2L))
+  columns <- vector("list", 2L * length(headings))
+  for (k in seq_along(headings)) {
+    width <- widths[, k]
+    columns[[2L * k - 1L]] <- spaces[max(width) + min(k, 2L) - width]
+    columns[[2L * k]] <- cells[, k]
+  }
+  do.call(paste0, columns)
+}
+
+# Some columns of a table as a matrix, without those that are all missing.
+present_columns <- function(table, names, rows) {
+  values <- do.call(cbind, .subset(table, names[names %in% names(table)]))[rows, , drop = FALSE]
+  values[, .colSums(is.na(values), length(rows), dim(values)[2L]) < length(rows), drop = FALSE]
 }
 
 format_components <- function(report, digits, counts) {
-  table <- lapply(unclass(report$components), `[`, counts + 1L)
+  table <- unclass(report$components)
   shown <- if (is.null(table$balanced_accuracy)) {
     c(
       "r2x",
@@ -172,21 +181,22 @@ format_components <- function(report, digits, counts) {
   } else {
     c("balanced_accuracy", "r2x", "r2y", "q2", "q2h")
   }
-  cells <- list(ncomp = counts)
-  for (name in shown) {
-    values <- table[[name]]
-    if (!all(is.na(values))) {
-      is_error <- any(name == c("rmse", "rmsecv", "press", "press_sd"))
-      cells[[name]] <- if (is_error) format_digits(values, digits) else format_share(values)
-    }
+  values <- present_columns(table, shown, counts + 1L)
+  names <- dimnames(values)[[2L]]
+  is_error <- names %in% c("rmse", "rmsecv", "press", "press_sd")
+  cells <- array("", dim(values))
+  cells[, is_error] <- format_digits(values[, is_error], digits)
+  cells[, !is_error] <- format_share(values[, !is_error])
+  headings <- c("ncomp", column_headings(names))
+  passes <- NULL
+  if (any(names == "q2h")) {
+    passes <- c("no", "yes")[1L + (values[, "q2h"] >= report$q2_limit)]
+    passes[is.na(passes)] <- ""
+    headings <- c(headings, paste(">=", report$q2_limit))
   }
-  if (!is.null(cells[["q2h"]])) {
-    passes <- c("no", "yes")[1L + (table$q2h >= report$q2_limit)]
-    cells[[paste(">=", report$q2_limit)]] <- replace(passes, is.na(passes), "")
-  }
-  lines <- aligned_lines(cells, column_headings(names(cells)))
+  lines <- aligned_lines(cbind(counts, cells, passes, deparse.level = 0L), headings)
   kept <- 1L + which(counts == report$ncomp)
   lines[kept] <- paste0(lines[kept], "  <- kept")
-  skips <- c(FALSE, c(counts[-1L], length(report$components$ncomp)) > counts + 1L)
+  skips <- c(FALSE, c(counts[-1L], length(table$ncomp)) > counts + 1L)
   rbind(lines, "   ...")[rbind(TRUE, skips)]
 }
