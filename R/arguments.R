@@ -27,7 +27,8 @@ is_one_list <- function(dots) length(dots) == 1L && is.list(dots[[1L]]) && !is.o
 is_number <- function(value) is.numeric(value) && length(value) == 1L && is.finite(value)
 
 check_count <- function(value, name, least = 0, most = .Machine$integer.max) {
-  if (!is_number(value) || value != trunc(value) || value < least || value > most) {
+  is_count <- is.numeric(value) && length(value) == 1L && !is.na(value) && value == trunc(value)
+  if (!is_count || value < least || value > most) {
     range <- if (most < .Machine$integer.max || isTRUE(is_number(value) && value > most)) {
       paste("from", least, "to", most)
     } else {

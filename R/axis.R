@@ -28,12 +28,10 @@ signed_axis_among_names <- function(names) {
 
 # The even grid that the values would be but for their rounding, or else the values.
 unrounded <- function(values, rounding) {
-  if (length(values) < 20L) {
-    return(values)
-  }
-  place <- seq_along(values) - (length(values) + 1) / 2
-  grid <- mean(values) + place * sum(place * values) / sum(place^2)
-  if (all(abs(values - grid) <= 0.6 * rounding)) grid else values
+  count <- length(values)
+  place <- seq_len(count) - (count + 1) / 2
+  grid <- sum(values) / count + place * (12 * sum(place * values) / (count^3 - count))
+  if (max(abs(values - grid)) <= 0.6 * rounding) grid else values
 }
 
 # The places after which the axis jumps, as where a range was dropped.

@@ -19,18 +19,18 @@ measured_columns <- function(blueprint) {
 find_spectra <- function(blueprint) {
   columns <- if (is.null(blueprint$kinds)) seq_len(blueprint$width) else measured_columns(blueprint)
   names <- blueprint$names
-  if (is.null(names)) {
+  if (length(names) == 0L) {
     return(list(columns = columns))
   }
   if (length(columns) < length(names)) {
     names <- names[columns]
   }
-  axis <- axis_from_names(names)
-  among <- if (is.null(axis) && length(names) > 10L) {
+  read <- .Call(ffi_read_axis, names)
+  among <- if (is.null(read$axis) && length(names) > 10L && any(read$is_wavelength)) {
     signed_axis_among_names(names) %||% axis_among_names(names)
   }
   if (is.null(among)) {
-    list(columns = columns, axis = axis)
+    list(columns = columns, axis = read$axis)
   } else {
     list(columns = columns[among$columns], axis = among$axis)
   }
@@ -212,6 +212,16 @@ replay_chain <- function(chain, x) {
     x[unreadable, ] <- NA_real_
   }
   x
+}
+
+# What defines a chain, without the numbers derived from it, whose last digits differ between
+# machines and releases. A step's order is in its label.
+chain_settings <- function(chain) {
+  derived <- c("basis", "trend", "reference_amount", "weights", "order")
+  chain$steps <- lapply(chain$steps, function(step) {
+    step[lengths(step) > 0L & !names(step) %in% derived]
+  })
+  chain
 }
 
 # The names of the columns that come out. Unnamed ones keep their numbers.

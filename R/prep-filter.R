@@ -36,19 +36,19 @@
 #' @export
 prep_savgol <- function(window = 11, order = 2, deriv = 0, axis = NULL, ...) {
   check_dots(...)
-  if (!is_number(window) || window %% 2 != 1 || window < 3) {
+  if (!is_number(window) || window %% 2 != 1 || window < 3 || window > 1e9) {
     stop_input(
       "`window` must be an odd whole number from 3 to the number of columns, not ",
       described(window),
       "."
     )
   }
-  window <- check_count(window, "window")
+  window <- as.integer(window)
   order <- check_count(order, "order", 0, min(10L, window - 1L))
   deriv <- check_count(deriv, "deriv", 0, order)
   label <- sprintf(
     "Savitzky-Golay %s (window %d, order %d)",
-    if (deriv == 0L) "smoothing" else paste("derivative", deriv),
+    filter_names[deriv + 1L],
     window,
     order
   )
@@ -68,8 +68,11 @@ prep_baseline <- function(lambda = 1e5, asymmetry = 0.01, iterations = 10, ...) 
   )
 }
 
+filter_names <- c("smoothing", paste("derivative", 1:10))
+
 prepare_savgol <- function(step, axis) {
-  ends <- c(axis_gaps(axis$values), length(axis$values))
+  positions <- axis$values
+  ends <- c(axis_gaps(positions), length(positions))
   widths <- ends - c(0L, ends[-length(ends)])
   if (step$window > min(widths)) {
     stop_input(
@@ -81,8 +84,8 @@ prepare_savgol <- function(step, axis) {
       )
     )
   }
-  positions <- axis$values
-  for (k in if (!is.null(axis$rounding)) seq_along(ends)) {
+  # A short stretch may look even by chance.
+  for (k in if (!is.null(axis$rounding)) seq_along(ends)[widths >= 20L]) {
     own <- ends[k] - widths[k] + seq_len(widths[k])
     positions[own] <- unrounded(positions[own], axis$rounding)
   }

@@ -55,7 +55,8 @@ prep_detrend <- function(order = 2, axis = NULL, ...) {
 #' @export
 prep_msc <- function(reference = NULL, ...) {
   check_dots(...)
-  scatter_step("MSC", 0L, reference, NULL, NULL)
+  reference <- if (!is.null(reference)) spectra_argument(reference, "reference")
+  new_step("scatter", "MSC", order = 0L, reference = reference, learns = is.null(reference))
 }
 
 #' @rdname prep_snv
@@ -63,7 +64,15 @@ prep_msc <- function(reference = NULL, ...) {
 prep_emsc <- function(order = 2, reference = NULL, interferents = NULL, axis = NULL, ...) {
   check_dots(...)
   order <- check_count(order, "order", 0, 10)
-  scatter_step(paste("EMSC of order", order), order, reference, interferents, axis)
+  new_step(
+    "scatter",
+    paste("EMSC of order", order),
+    order = order,
+    reference = if (!is.null(reference)) spectra_argument(reference, "reference"),
+    interferents = if (!is.null(interferents)) spectra_argument(interferents, "interferents"),
+    learns = is.null(reference),
+    axis = axis
+  )
 }
 
 #' @rdname prep_snv
@@ -90,31 +99,20 @@ spectra_argument <- function(spectra, name) {
   unname(spectra) + 0
 }
 
-scatter_step <- function(label, order, reference, interferents, axis) {
-  new_step(
-    "scatter",
-    label,
-    order = order,
-    reference = if (!is.null(reference)) spectra_argument(reference, "reference"),
-    interferents = if (!is.null(interferents)) spectra_argument(interferents, "interferents"),
-    learns = is.null(reference),
-    axis = axis
-  )
-}
 
 stop_few_columns <- function(step, needed, given) {
   stop_input(sprintf("%s needs at least %d columns, not %d.", step$label, needed, given))
 }
 
-# Orthonormal polynomials in the axis, which must leave room for `others` vectors beside them.
-trend_basis <- function(step, axis, others = 0L) {
+# Powers of the axis, which must leave room for `others` vectors beside them.
+trend_powers <- function(step, axis, others = 0L) {
   needed <- step$order + others + 2L
-  basis <- .Call(ffi_trend_basis, axis$values, step$order, needed)
-  if (is.null(basis)) stop_few_columns(step, needed, length(unique(axis$values))) else basis
+  powers <- .Call(ffi_axis_powers, axis$values, step$order, needed)
+  if (is.null(powers)) stop_few_columns(step, needed, length(unique(axis$values))) else powers
 }
 
 prepare_trend <- function(step, axis) {
-  step$basis <- trend_basis(step, axis)
+  step$basis <- orthonormalize(trend_powers(step, axis))$basis
   step
 }
 
@@ -161,10 +159,10 @@ prepare_scatter <- function(step, axis) {
     check_spectrum_length(length(step$reference), "reference", axis)
   }
   step$trend <- if (is.null(step$interferents)) {
-    trend_basis(step, axis)
+    trend_powers(step, axis)
   } else {
     check_spectrum_length(nrow(step$interferents), "interferents", axis)
-    cbind(trend_basis(step, axis, ncol(step$interferents)), step$interferents)
+    cbind(trend_powers(step, axis, ncol(step$interferents)), step$interferents)
   }
   if (step$learns) step else with_reference(step, c(step$reference))
 }

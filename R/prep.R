@@ -69,8 +69,33 @@ prep_fit <- function(steps, x, ...) {
 #' @export
 prep_apply <- function(steps, x, ...) {
   check_dots(...)
+  treated <- if (inherits(steps, "briskpls_step") && is.double(x)) apply_plainly(unclass(steps), x)
+  if (!is.null(treated)) {
+    return(treated)
+  }
   result <- learn_alone(steps, x)
   labelled_spectra(result$x, given_row_names(x), chain_names(result$chain, result$raw$blueprint))
+}
+
+# One step on a finite matrix of spectra alone needs no chain, which would take longer to make than
+# a small x takes to treat. NULL in any other case.
+apply_plainly <- function(step, x) {
+  size <- dim(x)
+  if (length(size) != 2L || length(x) == 0L || step$gaps != "refuse" || !is.null(step$axis)) {
+    return(NULL)
+  }
+  labels <- dimnames(x)
+  spectra <- find_spectra(list(names = labels[[2L]], width = size[2L]))
+  if (length(spectra$columns) < size[2L] || !.Call(ffi_all_finite, x)) {
+    return(NULL)
+  }
+  methods <- step_methods[[step$kind]]
+  if (!is.null(methods$prepare)) {
+    step <- methods$prepare(step, spectra$axis %||% list(values = as.double(spectra$columns)))
+  }
+  x <- methods$apply(if (step$learns) methods$learn(step, x, NULL) else step, x, NULL)
+  dimnames(x) <- if (length(labels[[1L]]) + length(labels[[2L]]) > 0L) `names<-`(labels, NULL)
+  x
 }
 
 # The treated `x`, the learnt `chain`, and the `raw` x with its blueprint.

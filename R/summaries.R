@@ -224,7 +224,10 @@ aligned_folds <- function(summary, like) {
   codings <- function(one) {
     unlist(lapply(one$blueprint$shapes, function(shape) rownames(shape$coding)))
   }
-  if (!identical(summary$prep, like$prep) || !setequal(codings(summary), codings(like))) {
+  if (
+    !identical(chain_settings(summary$prep), chain_settings(like$prep)) ||
+      !setequal(codings(summary), codings(like))
+  ) {
     stop_input(
       "The summaries differ in `prep`, factor levels or, under `prep`, column order.",
       hint = "Make later ones with `like`."

@@ -27,30 +27,31 @@ static bool is_letter(char c) {
 static const char *read_number(const char *text, double *value) {
   const char *digits = text + (*text == '-');
   const char *end = digits;
-  long double whole = 0;
-  long double divisor = 1;
-  for (bool is_decimal = false; is_digit(*end) || (!is_decimal && *end == '.' && is_digit(end[1]));
-       end++) {
-    if (*end == '.') {
-      is_decimal = true;
-    } else {
+  double whole = 0;
+  double divisor = 1;
+  for (; is_digit(*end); end++) {
+    whole = 10 * whole + (*end - '0');
+  }
+  if (*end == '.' && is_digit(end[1])) {
+    for (end++; is_digit(*end); end++) {
       whole = 10 * whole + (*end - '0');
-      divisor *= is_decimal ? 10 : 1;
+      divisor *= 10;
     }
   }
   if (end == digits) {
     return text;
   }
+  long double number = digits > text ? -whole : whole;
   if ((*end == 'e' || *end == 'E') && is_digit(end[1 + (end[1] == '-' || end[1] == '+')])) {
     char *rest = NULL;
-    whole *= powl(10, (long double)strtol(end + 1, &rest, 10));
+    number *= powl(10, (long double)strtol(end + 1, &rest, 10));
     end = rest;
   }
-  *value = (double)((digits > text ? -whole : whole) / divisor);
+  *value = (double)(number / divisor);
   return end;
 }
 
-static label read_label(SEXP name) {
+static inline label read_label(SEXP name) {
   const char *text = CHAR(name);
   while (*text == ' ') {
     text++;
@@ -70,8 +71,9 @@ static label read_label(SEXP name) {
 }
 
 static bool has_same_form(label a, label b) {
-  return a.prefix_length == b.prefix_length && memcmp(a.prefix, b.prefix, a.prefix_length) == 0 &&
-         strcmp(a.unit, b.unit) == 0;
+  return a.prefix_length == b.prefix_length && *a.unit == *b.unit &&
+         (a.prefix_length == 0 || memcmp(a.prefix, b.prefix, a.prefix_length) == 0) &&
+         (*a.unit == '\0' || strcmp(a.unit, b.unit) == 0);
 }
 
 /* Whether the name could hardly be anything but a wavelength. read.csv() adds the X. */
@@ -84,16 +86,17 @@ static bool is_wavelength(label name) {
 
 /* The coarsest power of ten, from 1 down to 1e-6, of which the values are all multiples. */
 static SEXP last_digit(const double *values, size_t count) {
-  double digit = 1;
+  double scale = 1;
   int decimals = 0;
   for (size_t j = 0; j < count && decimals <= MOST_DECIMALS;) {
-    if (fabs(values[j] / digit - nearbyint(values[j] / digit)) < 1e-6) {
+    if (fabs(values[j] * scale - rint(values[j] * scale)) < 1e-6) {
       j++;
     } else {
-      digit = pow(10, -++decimals);
+      scale *= 10;
+      decimals++;
     }
   }
-  return decimals <= MOST_DECIMALS ? Rf_ScalarReal(digit) : R_NilValue;
+  return decimals <= MOST_DECIMALS ? Rf_ScalarReal(1 / scale) : R_NilValue;
 }
 
 /* Ties are allowed, since instruments round their wavelengths. */
@@ -125,17 +128,19 @@ SEXP ffi_read_axis(SEXP names) {
   set_field(result, "is_wavelength", Rf_allocVector(LGLSXP, (R_xlen_t)count));
   int *flags = LOGICAL(field(result, "is_wavelength"));
   double *values = add_array(axis, "values", 1, &count);
-  const label first = read_label(texts[0]);
+  label first = {"", 0, NAN, ""};
   bool is_uniform = true;
-  bool is_numbering = first.prefix_length > 0 || *first.unit != '\0';
+  bool is_numbering = true;
   for (size_t j = 0; j < count; j++) {
     __builtin_prefetch(texts[smaller(j + ITEMS_AHEAD, count - 1)]);
     const label name = read_label(texts[j]);
+    first = j == 0 ? name : first;
     values[j] = name.value;
     flags[j] = is_wavelength(name);
     is_uniform = is_uniform && has_same_form(name, first);
     is_numbering = is_numbering && name.value == (double)(j + 1);
   }
+  is_numbering = is_numbering && (first.prefix_length > 0 || *first.unit != '\0');
   if (is_uniform && !is_numbering && is_monotone(values, count)) {
     set_field(axis, "unit", Rf_ScalarString(Rf_mkCharCE(first.unit, Rf_getCharCE(texts[0]))));
     set_field(axis, "rounding", last_digit(values, count));

@@ -49,7 +49,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_standardize_rows, 1),
     ENTRY(ffi_correct_rows, 2),
     ENTRY(ffi_add_reference, 2),
-    ENTRY(ffi_trend_basis, 3),
+    ENTRY(ffi_axis_powers, 3),
     ENTRY(ffi_median_quotients, 2),
     ENTRY(ffi_design_filter, 3),
     ENTRY(ffi_filter_rows, 3),

@@ -71,18 +71,16 @@ SEXP ffi_add_reference(SEXP trend, SEXP reference) {
   return is_apart ? result : R_NilValue;
 }
 
-/* Orthonormal polynomials in the axis; NULL unless it has the `needed` distinct positions. */
-SEXP ffi_trend_basis(SEXP axis, SEXP order, SEXP needed) {
-  session call;
+/* NULL unless the axis has the `needed` distinct positions. */
+SEXP ffi_axis_powers(SEXP axis, SEXP order, SEXP needed) {
   const size_t columns = (size_t)Rf_xlength(axis);
   if (count_distinct(REAL_RO(axis), columns) < size_from(needed)) {
     return R_NilValue;
   }
-  SEXP basis = PROTECT(new_r_matrix(columns, size_from(order) + 1));
-  polynomial_basis(open_session(&call, R_NilValue), REAL_RO(axis), columns, size_from(order),
-                   REAL(basis));
+  SEXP powers = PROTECT(new_r_matrix(columns, size_from(order) + 1));
+  axis_powers(REAL_RO(axis), columns, size_from(order), REAL(powers));
   UNPROTECT(1);
-  return basis;
+  return powers;
 }
 
 SEXP ffi_median_quotients(SEXP x, SEXP reference) {

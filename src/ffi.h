@@ -80,7 +80,7 @@ SEXP ffi_scale_rows(SEXP x, SEXP factors);
 SEXP ffi_standardize_rows(SEXP x);
 SEXP ffi_correct_rows(SEXP x, SEXP step);
 SEXP ffi_add_reference(SEXP trend, SEXP reference);
-SEXP ffi_trend_basis(SEXP axis, SEXP order, SEXP needed);
+SEXP ffi_axis_powers(SEXP axis, SEXP order, SEXP needed);
 SEXP ffi_median_quotients(SEXP x, SEXP reference);
 SEXP ffi_design_filter(SEXP axis, SEXP ends, SEXP step);
 SEXP ffi_filter_rows(SEXP x, SEXP starts, SEXP weights);

@@ -37,12 +37,9 @@ static void fill_powers(const double *positions, size_t count, double middle, do
   }
 }
 
-void polynomial_basis(const context *ctx, const double *axis, size_t columns, size_t order,
-                      double *basis) {
+void axis_powers(const double *axis, size_t columns, size_t order, double *powers) {
   const double last = axis[columns - 1];
-  fill_powers(axis, columns, (axis[0] + last) / 2, fabs(last - axis[0]) / 2, order, basis);
-  double *unused = new_doubles(ctx, 2 * (order + 1));
-  lapack_orthonormalize(ctx, basis, columns, order + 1, unused, unused + order + 1);
+  fill_powers(axis, columns, (axis[0] + last) / 2, fabs(last - axis[0]) / 2, order, powers);
 }
 
 /* Sets a window's positions about its own column; returns whether they are as before. */

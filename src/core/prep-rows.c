@@ -23,27 +23,15 @@ typedef struct {
   double *sums; /* of each row's detrended cells, beside its length; may be NULL */
 } rows_job;
 
-/* `count` cells of column j from row `top` on, less the trend. */
-static detrended column_part(const rows_job *job, size_t top, size_t count, size_t j) {
-  const double *cells = job->x.data + top + j * job->x.stride;
-  const block basis = job->trend.basis;
-  return basis.cols == 0 ? (detrended){cells, dense_block(NULL, count, 0), NULL, 0}
-                         : (detrended){cells, block_rows(job->trend.amounts, top, count),
-                                       basis.data + j, basis.stride};
-}
-
-static void add_to_sizes(const rows_job *job, detrended part, double factor, double *sizes,
-                         double *sums) {
-  if (job->kind == SIZE_LENGTH) {
-    job->kernels->add_squares(part, 2 * job->x.stride, factor, sizes, job->sums ? sums : NULL);
-    return;
-  }
-  for (size_t i = 0; factor != 0 && i < part.terms.rows; i++) {
-    const double size = fabs(part.cells[i]);
-    if (job->kind == SIZE_GAPS) {
-      sizes[i] += size == INFINITY ? size : (double)(isnan(size) != 0);
-    } else {
-      sizes[i] = job->kind == SIZE_SUM ? sizes[i] + size : size > sizes[i] ? size : sizes[i];
+static void add_sizes(block x, row_size kind, const double *factors, double *sizes) {
+  for (size_t j = 0; j < x.cols; j++) {
+    for (size_t i = 0; (!factors || factors[j] != 0) && i < x.rows; i++) {
+      const double size = fabs(x.data[i + j * x.stride]);
+      if (kind == SIZE_GAPS) {
+        sizes[i] += size == INFINITY ? size : (double)(isnan(size) != 0);
+      } else {
+        sizes[i] = kind == SIZE_SUM ? sizes[i] + size : size > sizes[i] ? size : sizes[i];
+      }
     }
   }
 }
@@ -55,11 +43,17 @@ static void measure_range(void *data, size_t first, size_t last, size_t thread) 
   double sums[ROW_PANEL];
   for (size_t top = first; top < last; top += ROW_PANEL) {
     const size_t count = smaller(ROW_PANEL, last - top);
+    const block panel = block_rows(job->x, top, count);
+    row_trend trend = job->trend;
+    if (trend.basis.cols > 0) {
+      trend.amounts = block_rows(trend.amounts, top, count);
+    }
     clear(sizes, count);
     clear(sums, count);
-    for (size_t j = 0; j < job->x.cols; j++) {
-      add_to_sizes(job, column_part(job, top, count, j), job->factors ? job->factors[j] : 1, sizes,
-                   sums);
+    if (job->kind == SIZE_LENGTH) {
+      job->kernels->add_squares(panel, trend, job->factors, sizes, job->sums ? sums : NULL);
+    } else {
+      add_sizes(panel, job->kind, job->factors, sizes);
     }
     if (job->sums) {
       copy(sums, count, job->sums + top);
@@ -82,10 +76,12 @@ void measure_rows(const context *ctx, block x, row_trend trend, const double *fa
 static void rescale_range(void *data, size_t first, size_t last, size_t thread) {
   (void)thread;
   const rows_job *job = data;
-  for (size_t j = first; j < last; j++) {
-    job->kernels->rescale(column_part(job, 0, job->x.rows, j), job->factors,
-                          job->added ? job->added[j] : 0, job->out + j * job->x.rows);
+  row_trend trend = job->trend;
+  if (trend.basis.cols > 0) {
+    trend.basis = block_rows(trend.basis, first, last - first);
   }
+  job->kernels->rescale(block_cols(job->x, first, last - first), trend, job->factors,
+                        job->added ? job->added + first : NULL, job->out + first * job->x.rows);
 }
 
 static void rescale(const context *ctx, rows_job job) {

@@ -5,12 +5,6 @@
 
 #include "context.h"
 
-/* The part amounts * basis' of x, such as each row's level or trend. It may be empty. */
-typedef struct {
-  block amounts; /* rows x terms */
-  block basis;   /* columns x terms */
-} row_trend;
-
 typedef enum { SIZE_LENGTH, SIZE_SUM, SIZE_MAX_ABS, SIZE_GAPS } row_size;
 
 /* Each row's Euclidean length, sum of absolute values, largest one, or number of missing cells
@@ -25,9 +19,8 @@ void scale_rows(const context *ctx, block x, const double *factors, double *out)
 /* Of positions on an axis that rises or falls. */
 size_t count_distinct(const double *axis, size_t count);
 
-/* Orthonormal polynomials up to `order` in an axis that rises or falls: columns x (order + 1). */
-void polynomial_basis(const context *ctx, const double *axis, size_t columns, size_t order,
-                      double *basis);
+/* Powers 0 to `order` of an axis that rises or falls, once it is mapped to [-1, 1]. */
+void axis_powers(const double *axis, size_t columns, size_t order, double *powers);
 
 /* Gives each row mean zero and standard deviation one. Stops at a row that is flat but for
  * rounding, and returns the number of rows before it. */

@@ -12,8 +12,12 @@
 #endif
 
 static long loading_process = 0;
+static bool is_under_check = false;
 
-void remember_process(void) { loading_process = (long)getpid(); }
+void remember_process(void) {
+  loading_process = (long)getpid();
+  is_under_check = getenv("_R_CHECK_PACKAGE_NAME_") != NULL;
+}
 
 int allowed_threads(int wanted) {
 #ifdef _OPENMP
@@ -22,7 +26,7 @@ int allowed_threads(int wanted) {
     return 1;
   }
   const int threads = wanted > 0 ? wanted : omp_get_max_threads();
-  const int limit = getenv("_R_CHECK_PACKAGE_NAME_") ? 2 : omp_get_thread_limit();
+  const int limit = is_under_check ? 2 : omp_get_thread_limit();
   return threads < limit ? threads : limit;
 #else
   (void)wanted;

@@ -101,10 +101,11 @@ static void cross_short(block a, operand u, double *out, size_t out_stride) {
   }
 }
 
-static inline double detrended_cell(detrended a, size_t i) {
-  double value = a.cells[i];
-  for (size_t k = 0; k < a.terms.cols; k++) {
-    value -= a.terms.data[i + k * a.terms.stride] * a.amounts[k * a.step];
+static inline double detrended_cell(block a, row_trend trend, size_t i, size_t j) {
+  double value = a.data[i + j * a.stride];
+  for (size_t k = 0; k < trend.basis.cols; k++) {
+    value -= trend.amounts.data[i + k * trend.amounts.stride] *
+             trend.basis.data[j + k * trend.basis.stride];
   }
   return value;
 }

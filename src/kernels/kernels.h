@@ -35,13 +35,11 @@ typedef struct {
   size_t count;
 } row_picks;
 
-/* A column less a trend: cells - terms * amounts, where amount k is at amounts[k * step]. */
+/* The part amounts * basis' of a block, such as each row's level or trend. It may be empty. */
 typedef struct {
-  const double *cells;
-  block terms; /* as many rows as there are cells; it may have no columns */
-  const double *amounts;
-  size_t step;
-} detrended;
+  block amounts; /* rows x terms */
+  block basis;   /* columns x terms */
+} row_trend;
 
 /* Weighted sums of (a - center) and of its square. */
 typedef struct {
@@ -78,10 +76,13 @@ typedef struct {
   void (*product)(size_t length, double factor, const double *a, const double *b, double *out);
   /* out = (a - center) * factor; out may be a */
   void (*standardize)(size_t length, const double *a, double center, double factor, double *out);
-  /* out += (factor * a)^2, and sums += factor * a unless NULL; asks for the cells `ahead` of a's */
-  void (*add_squares)(detrended a, size_t ahead, double factor, double *out, double *sums);
-  /* out = a * factors + added; out may not be a's cells */
-  void (*rescale)(detrended a, const double *factors, double added, double *out);
+  /* For each row of a less its trend, with the columns times `factors`: out += its squares, and
+   * sums += its cells. `factors` and `sums` may be NULL. */
+  void (*add_squares)(block a, row_trend trend, const double *factors, double *out, double *sums);
+  /* out[i, j] = (a less its trend) * factors[i] + added[j]; out is dense, and `added` may be NULL
+   */
+  void (*rescale)(block a, row_trend trend, const double *factors, const double *added,
+                  double *out);
   /* weights may be NULL */
   deviations (*deviate)(size_t length, const double *a, double center, const double *weights);
   /* Passes over NaN and cells of zero weight. */

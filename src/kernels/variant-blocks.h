@@ -217,3 +217,58 @@ static TARGET void NAME(gather)(block a, row_picks picks, size_t place, double *
     }
   }
 }
+
+/* The first term is apart from the loop, since it is often the only one. */
+INLINE LANES NAME(detrended_lanes)(block a, row_trend trend, double first_term, size_t i,
+                                   size_t j) {
+  LANES value = NAME(load)(a.data + i + j * a.stride);
+  if (trend.basis.cols > 0) {
+    value -= NAME(load)(trend.amounts.data + i) * first_term;
+  }
+  for (size_t k = 1; k < trend.basis.cols; k++) {
+    value -= NAME(load)(trend.amounts.data + i + k * trend.amounts.stride) *
+             trend.basis.data[j + k * trend.basis.stride];
+  }
+  return value;
+}
+
+static TARGET void NAME(add_squares)(block a, row_trend trend, const double *factors, double *out,
+                                     double *sums) {
+  for (size_t j = 0; j < a.cols; j++) {
+    const double first_term = trend.basis.cols > 0 ? trend.basis.data[j] : 0;
+    const double factor = factors ? factors[j] : 1;
+    size_t i = 0;
+    for (; i + WIDTH <= a.rows; i += WIDTH) {
+      fetch_far(a.data, i + (j + 2) * a.stride);
+      const LANES value = NAME(detrended_lanes)(a, trend, first_term, i, j) * factor;
+      NAME(store)(out + i, NAME(load)(out + i) + value * value);
+      if (sums) {
+        NAME(store)(sums + i, NAME(load)(sums + i) + value);
+      }
+    }
+    for (; i < a.rows; i++) {
+      const double value = detrended_cell(a, trend, i, j) * factor;
+      out[i] += value * value;
+      if (sums) {
+        sums[i] += value;
+      }
+    }
+  }
+}
+
+static TARGET void NAME(rescale)(block a, row_trend trend, const double *factors,
+                                 const double *added, double *out) {
+  for (size_t j = 0; j < a.cols; j++, out += a.rows) {
+    const double first_term = trend.basis.cols > 0 ? trend.basis.data[j] : 0;
+    const double level = added ? added[j] : 0;
+    size_t i = 0;
+    for (; a.rows >= WIDTH && i < a.rows; i += WIDTH) {
+      const size_t at = smaller(i, a.rows - WIDTH);
+      const LANES value = NAME(detrended_lanes)(a, trend, first_term, at, j);
+      NAME(store)(out + at, value * NAME(load)(factors + at) + level);
+    }
+    for (; i < a.rows; i++) {
+      out[i] = detrended_cell(a, trend, i, j) * factors[i] + level;
+    }
+  }
+}

@@ -51,53 +51,6 @@ static TARGET void NAME(standardize)(size_t length, const double *a, double cent
   }
 }
 
-/* The first term is apart from the loop, since it is often the only one. */
-INLINE LANES NAME(detrended_lanes)(detrended a, double first_amount, size_t i) {
-  LANES value = NAME(load)(a.cells + i);
-  if (a.terms.cols > 0) {
-    value -= NAME(load)(a.terms.data + i) * first_amount;
-  }
-  for (size_t k = 1; k < a.terms.cols; k++) {
-    value -= NAME(load)(a.terms.data + i + k * a.terms.stride) * a.amounts[k * a.step];
-  }
-  return value;
-}
-
-static TARGET void NAME(add_squares)(detrended a, size_t ahead, double factor, double *out,
-                                     double *sums) {
-  const double first_amount = a.terms.cols > 0 ? a.amounts[0] : 0;
-  size_t i = 0;
-  for (; i + WIDTH <= a.terms.rows; i += WIDTH) {
-    fetch_far(a.cells, i + ahead);
-    const LANES value = NAME(detrended_lanes)(a, first_amount, i) * factor;
-    NAME(store)(out + i, NAME(load)(out + i) + value * value);
-    if (sums) {
-      NAME(store)(sums + i, NAME(load)(sums + i) + value);
-    }
-  }
-  for (; i < a.terms.rows; i++) {
-    const double value = detrended_cell(a, i) * factor;
-    out[i] += value * value;
-    if (sums) {
-      sums[i] += value;
-    }
-  }
-}
-
-static TARGET void NAME(rescale)(detrended a, const double *factors, double added, double *out) {
-  const double first_amount = a.terms.cols > 0 ? a.amounts[0] : 0;
-  const size_t rows = a.terms.rows;
-  size_t i = 0;
-  for (; rows >= WIDTH && i < rows; i += WIDTH) {
-    const size_t at = smaller(i, rows - WIDTH);
-    const LANES value = NAME(detrended_lanes)(a, first_amount, at);
-    NAME(store)(out + at, value * NAME(load)(factors + at) + added);
-  }
-  for (; i < rows; i++) {
-    out[i] = detrended_cell(a, i) * factors[i] + added;
-  }
-}
-
 INLINE void NAME(deviate_step)(const double *a, double center, const double *weights, size_t i,
                                LANES *sum, LANES *squares) {
   const LANES value = NAME(load)(a + i) - center;

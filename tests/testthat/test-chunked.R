@@ -185,3 +185,16 @@ test_that("threads that each sum their own rows agree with one thread", {
   expect_near(summary$folds[["2"]]$squares, cov(rows) * 999)
   expect_near(summary$folds[["2"]]$means, colMeans(rows))
 })
+
+test_that("summaries merge if their steps differ only by rounding, and not otherwise", {
+  data <- simulate(40, 12)
+  half <- function(rows, prep) summarize_chunk(data$x[rows, ], data$y[rows], prep = prep)
+  steps <- list(prep_detrend(), prep_savgol(5))
+  first <- half(1:20, steps)
+  second <- elsewhere <- half(21:40, steps)
+  elsewhere$prep$steps[[1]]$basis <- elsewhere$prep$steps[[1]]$basis * (1 + 1e-15)
+  expect_identical(merge_summaries(first, elsewhere), merge_summaries(first, second))
+  for (other in list(list(prep_detrend(1), prep_savgol(5)), list(prep_detrend(), prep_savgol(7)))) {
+    expect_refusal(merge_summaries(first, half(21:40, other)), "differ in `prep`")
+  }
+})

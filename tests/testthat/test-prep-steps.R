@@ -190,3 +190,25 @@ test_that("SNV keeps its digits beside a spike or a high level", {
   expect_equal(rowSums(treated^2), rep(ncol(rows) - 1, 3), tolerance = 1e-11)
   expect_equal(treated, expected, tolerance = 1e-9)
 })
+
+test_that("a step alone gives what a chain of that step gives", {
+  withr::local_seed(1)
+  steps <- list(
+    prep_snv(),
+    prep_msc(),
+    prep_emsc(),
+    prep_detrend(),
+    prep_savgol(5, 2, 1),
+    prep_normalize(),
+    prep_baseline()
+  )
+  waves <- 900 + cumsum(sample(3, 24, TRUE))
+  for (columns in list(NULL, waves, paste0("V", 1:24), c("heat", waves[-1]))) {
+    for (rows in list(NULL, letters[1:5])) {
+      spectra <- matrix(runif(120), 5, dimnames = list(sample = rows, wave = columns))
+      for (step in steps) {
+        expect_identical(prep_apply(step, spectra), prep_apply(list(step), spectra))
+      }
+    }
+  }
+})
