@@ -9,6 +9,7 @@ arguments <- commandArgs(trailingOnly = TRUE)
 settings <- as.integer(replace(c(20, 1), seq_along(arguments), arguments))
 pdf(NULL)
 
+# pls prints its table of errors only in summary(), so that is the peer of print() too.
 pairs <- list(
   fit = alist(plsreg(x, y, count, scale = FALSE), pls::plsr(y ~ x, count)),
   formula = alist(plsreg(y ~ x, ncomp = count), pls::plsr(y ~ x, count, scale = TRUE)),
@@ -40,6 +41,7 @@ pairs <- list(
   fitted = alist(fitted(ours), predict(theirs, ncomp = count)),
   assess = alist(assess(ours, frame), pls::MSEP(theirs, newdata = frame)),
   summary = alist(capture.output(summary(ours)), capture.output(summary(theirs))),
+  print = alist(capture.output(print(ours)), capture.output(summary(theirs))),
   plot = alist(plot(ours, "validation"), plot(theirs, "validation")),
   jackknife = alist(
     coef_test(ours),
@@ -57,7 +59,7 @@ pairs <- list(
 draw_shape <- function() {
   repeat {
     shape <- c(
-      n = log_uniform(12, 1e6),
+      n = log_uniform(10, 1e6),
       p = log_uniform(6, 2e5),
       q = sample(c(1, log_uniform(2, 100)), 1)
     )

@@ -13,6 +13,7 @@ enum {
   GRAM_DEPTH = 128,
   GRAM_WIDTH = 504,
   BLAS_GRAM_SIZE = 1024,
+  HALVED_SIZE = 400, /* from here on one vector waits on memory */
   MIRROR_TILE = 16
 };
 
@@ -82,6 +83,58 @@ void multiply(const context *ctx, block a, operand z, double *out, size_t out_st
 
 void add_product(const context *ctx, block a, operand z, double *out, size_t out_stride) {
   run_product(ctx, (product_job){ctx->kernels, a, z, out, out_stride, false});
+}
+
+typedef struct {
+  const kernel_table *kernels;
+  block a;
+  const double *z;
+  double *sums; /* for each thread */
+} symmetric_job;
+
+/* A strip of columns serves, below the diagonal, for its mirror image too. */
+static void add_strip(const symmetric_job *job, size_t left, double *sums) {
+  const block strip = block_cols(job->a, left, smaller(RELAY_WIDTH, job->a.cols - left));
+  const size_t foot = left + strip.cols;
+  job->kernels->combine(block_rows(strip, left, strip.cols), vectors(job->z + left, 1, 0),
+                        sums + left, 0);
+  if (foot < strip.rows) {
+    const block below = block_rows(strip, foot, strip.rows - foot);
+    double dots[RELAY_WIDTH];
+    job->kernels->relay(below, job->z + foot, dots, below, job->z + left, sums + foot);
+    job->kernels->add_scaled(RELAY_WIDTH, 1, dots, sums + left);
+  }
+}
+
+/* Item k is the strip k from each end, so that all are equally long. */
+static void multiply_strips(void *data, size_t first, size_t last, size_t thread) {
+  const symmetric_job *job = data;
+  const size_t strips = grains(job->a.cols, RELAY_WIDTH);
+  double *sums = job->sums + thread * padded(job->a.rows);
+  clear(sums, job->a.rows);
+  for (size_t k = first; k < last; k++) {
+    add_strip(job, k * RELAY_WIDTH, sums);
+  }
+  for (size_t k = larger(last, strips - last); k < strips - first; k++) {
+    add_strip(job, k * RELAY_WIDTH, sums);
+  }
+}
+
+void multiply_symmetric(const context *ctx, block a, operand z, double *out, size_t out_stride) {
+  if (z.count != 1 || a.rows < HALVED_SIZE) {
+    multiply(ctx, a, z, out, out_stride);
+    return;
+  }
+  const void *mark = ctx->mark();
+  const size_t stride = padded(a.rows);
+  symmetric_job job = {ctx->kernels, a, z.data, new_doubles(ctx, (size_t)ctx->threads * stride)};
+  const size_t items = grains(grains(a.cols, RELAY_WIDTH), 2);
+  const size_t threads = run_parallel(ctx, items, product_work(a, z), multiply_strips, &job);
+  copy(job.sums, a.rows, out);
+  for (size_t thread = 1; thread < threads; thread++) {
+    ctx->kernels->add_scaled(a.rows, 1, job.sums + thread * stride, out);
+  }
+  ctx->release(mark);
 }
 
 static void cross_columns(void *data, size_t first, size_t last, size_t thread) {

@@ -7,6 +7,10 @@
 /* out (a.rows x z.count) = a z */
 void multiply(const context *ctx, block a, operand z, double *out, size_t out_stride);
 
+/* The same for a symmetric a without a shift, of which one vector reads only half. z.step must
+ * be 1. */
+void multiply_symmetric(const context *ctx, block a, operand z, double *out, size_t out_stride);
+
 /* out += a z */
 void add_product(const context *ctx, block a, operand z, double *out, size_t out_stride);
 

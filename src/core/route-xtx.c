@@ -285,7 +285,8 @@ void xtx_apply(route *way, const batch *work, size_t width, const double *in, do
     cost += 12.0 * (double)(state->p * smaller(state->p, part->split->omit.count) * width);
   }
   if (state->total.gram) {
-    multiply(state->ctx, total_gram(state), operand_part(job.in, 0, from_total), out, work->stride);
+    multiply_symmetric(state->ctx, total_gram(state), operand_part(job.in, 0, from_total), out,
+                       work->stride);
   }
   for (size_t v = 0; !state->total.gram && v < from_total; v++) {
     state->ctx->kernels->product(state->p, 1, way->from->spectrum, in + v * work->stride,

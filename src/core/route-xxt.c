@@ -90,8 +90,8 @@ static void apply_own(void *data, size_t first, size_t last, size_t thread) {
 static void xxt_apply(route *way, const batch *work, size_t width, const double *in, double *out) {
   const xxt_state *state = way->state;
   if (state->room == 1) {
-    multiply(way->from->ctx, state->gram, vectors(in, work->count * width, work->stride), out,
-             work->stride);
+    multiply_symmetric(way->from->ctx, state->gram, vectors(in, work->count * width, work->stride),
+                       out, work->stride);
     return;
   }
   own_job job = {way, work, width, in, out};

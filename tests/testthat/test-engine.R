@@ -59,6 +59,23 @@ test_that("kernel variants, threads and both kinds of BLAS agree past every pane
   }
 })
 
+test_that("one vector's product with half of a large cross-product is whole", {
+  for (size in 400:404) {
+    for (data in list(simulate(size, 410), simulate(410, size))) {
+      route <- if (nrow(data$x) == size) "xxt" else "xtx"
+      withr::local_options(briskpls.threads = 1 + size %% 3)
+      fit <- with_tuning(
+        plsreg(data$x, data$y, 3),
+        route = route,
+        kernels = rep_len(.Call(ffi_kernel_names), 404)[size],
+        thread_work = 1
+      )
+      expect_identical(c(fit$route, fit$rerouted), c(route, "0"))
+      expect_near(fitted(fit), reference_pls(data$x, data$y, 3)$predict(data$x))
+    }
+  }
+})
+
 test_that("folds in several batches agree with a refit", {
   for (data in list(simulate(130, 6), simulate(110, 120))) {
     expected <- reference_cv(data$x, data$y, 3, seq_along(data$y), scale = FALSE)
