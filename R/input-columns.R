@@ -13,6 +13,14 @@ pick_columns <- function(columns, index) {
   if (identical(index, seq_along(columns))) columns else .subset(columns, index)
 }
 
+# The matrix of some columns, in one look at each; NULL unless all are named and hold plain numbers.
+plain_matrix <- function(columns, index, rows) {
+  if (length(index) > 0L && !is.null(names(columns))) .Call(ffi_bind_plain, columns, index, rows)
+}
+
+# `names %in% wanted`, and quick for very many names.
+is_among <- function(names, wanted) .Call(ffi_is_among, as.character(names), wanted)
+
 # A double matrix, without a copy where the one column already is one.
 bind_columns <- function(columns, rows, names, width = length(names)) {
   first <- if (length(columns) == 1L) columns[[1L]]

@@ -159,6 +159,21 @@ encode_training <- function(predictors, rows) {
     x <- take_rows(predictors$matrix, rows)
     return(list(x = x, blueprint = list(names = dimnames(x)[[2L]], width = dim(x)[2L])))
   }
+  x <- if (is.null(rows) && is.null(predictors$computed)) {
+    plain_matrix(predictors$columns, predictors$bare, predictors$rows)
+  }
+  if (!is.null(x)) {
+    names <- dimnames(x)[[2L]]
+    blueprint <- list(
+      variables = names,
+      special = integer(),
+      shapes = list(),
+      kinds = integer(length(names)),
+      names = names,
+      width = length(names)
+    )
+    return(list(x = x, blueprint = blueprint, relearn = NULL, term_frame = NULL))
+  }
   learnt <- learn_blueprint(predictors, rows)
   blueprint <- learnt$blueprint
   count <- if (is.null(rows)) predictors$rows else length(rows)

@@ -109,7 +109,7 @@ bare_variables <- function(parts, mentioned, dot, count) {
   if (anyDuplicated(names(mentioned))) {
     check_unambiguous(names, names(mentioned), "data")
   }
-  position <- unlist(positions)
+  position <- if (length(positions) == 1L) positions[[1L]] else unlist(positions)
   place <- rep(which(is_bare), lengths(positions))
   if (length(names) > 1L || !all(parts$added)) {
     is_removal <- !parts$added[place]
@@ -126,7 +126,7 @@ bare_variables <- function(parts, mentioned, dot, count) {
 # The positions of the data's columns that have one of these names, under those names. Reading
 # very many names is slow, so this is the one look at them all.
 find_columns <- function(data, names) {
-  found <- which(match(names(data), names, 0L) > 0L)
+  found <- which(is_among(names(data), names))
   names(found) <- names(data)[found]
   found
 }

@@ -21,10 +21,10 @@ match_names <- function(wanted, offered, argument) {
   if (identical(wanted, offered)) {
     return(seq_along(wanted))
   }
-  # The usual case needs only this one look at the names, which is slow where there are very many.
-  place <- match(offered, wanted, 0L)
-  if (all(tabulate(place, length(wanted)) == 1L)) {
-    return(replace(seq_along(wanted), place, which(place > 0L)))
+  # The usual case needs no look at the names' text, which is slow where there are very many.
+  index <- .Call(ffi_names_in_order, as.character(offered), wanted)
+  if (length(index) > 0L && !any(is_among(wanted, offered[-index]))) {
+    return(index)
   }
   if (anyDuplicated(wanted)) {
     stop_input(
@@ -100,13 +100,12 @@ match_matrix <- function(x, names, width, argument) {
 }
 
 match_frame <- function(columns, names, width, argument) {
-  is_plain <- .Call(ffi_is_plain, columns)
-  if (!all(is_plain) && !any(names %in% names(columns))) {
+  if (!any(is_among(names(columns), as.character(names[1L])))) {
     blocks <- Filter(
       function(column) is.matrix(column) && ncol(column) >= width,
-      .subset(columns, !is_plain)
+      .subset(columns, !.Call(ffi_is_plain, columns))
     )
-    if (length(blocks) == 1L) {
+    if (length(blocks) == 1L && !any(names %in% names(columns))) {
       return(match_matrix(blocks[[1L]], names, width, argument))
     }
   }
@@ -116,11 +115,16 @@ match_frame <- function(columns, names, width, argument) {
   } else {
     index <- match_names(names, names(columns), argument)
   }
-  for (k in index[!is_plain[index]]) {
+  rows <- NROW(.subset2(columns, index[1L]))
+  x <- if (!is.null(names)) plain_matrix(columns, index, rows)
+  if (!is.null(x)) {
+    return(x)
+  }
+  columns <- pick_columns(columns, index)
+  for (k in which(!.Call(ffi_is_plain, columns))) {
     encode_variable(columns[[k]], NULL, names(columns)[k], argument)
   }
-  rows <- NROW(columns[[index[1L]]])
-  bind_columns(pick_columns(columns, index), rows, names, width)
+  bind_columns(columns, rows, names, width)
 }
 
 # Whether `newdata` offers x's own columns, and not the variables that they came from.
@@ -150,7 +154,15 @@ encode_new <- function(blueprint, newdata, argument = "newdata") {
     newdata <- as.data.frame(if (is.null(dim(newdata))) t(newdata) else newdata)
   }
   offered <- names(newdata)
-  columns <- pick_columns(newdata, match_names(blueprint$variables, offered, argument))
+  index <- match_names(blueprint$variables, offered, argument)
+  is_plain <- length(blueprint$special) == 0L && is.null(blueprint$computed)
+  x <- if (is_plain && is.data.frame(newdata)) {
+    plain_matrix(newdata, index, .row_names_info(newdata, 2L))
+  }
+  if (!is.null(x)) {
+    return(x)
+  }
+  columns <- pick_columns(newdata, index)
   needed <- blueprint$computed$inputs
   inputs <- if (!is.null(needed)) {
     stats::setNames(.subset(newdata, match_names(needed, offered, argument)), needed)

@@ -22,7 +22,6 @@ calls <- alist(
   data_frame = plsreg(columns, y, count),
   formula_dot = plsreg(y ~ ., frame, ncomp = count),
   formula_matrix = plsreg(y ~ x, packed, ncomp = count),
-  copy_of_frame = unlist(columns, use.names = FALSE),
   validated = plsreg(x, y),
   weights = plsreg(x, y, count, cv = 10, weights = seq_len(n)),
   groups = plsreg(x, y, count, cv = 10, groups = seq_len(n) %/% 2),

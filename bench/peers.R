@@ -56,19 +56,6 @@ pairs <- list(
   )
 )
 
-draw_shape <- function() {
-  repeat {
-    shape <- c(
-      n = log_uniform(10, 1e6),
-      p = log_uniform(6, 2e5),
-      q = sample(c(1, log_uniform(2, 100)), 1)
-    )
-    if (prod(shape[c("n", "p")]) < 2e6 && max(shape) * shape[["q"]] < 2e5) {
-      return(shape)
-    }
-  }
-}
-
 time_shape <- function(shape) {
   data <- simulate_spectra(shape[["n"]], shape[["p"]], shape[["q"]])
   dimnames(data$x) <- list(paste0("s", seq_len(shape[["n"]])), 900 + seq_len(shape[["p"]]) / 2)
@@ -85,7 +72,7 @@ time_shape <- function(shape) {
 }
 
 set.seed(settings[2])
-shapes <- replicate(settings[1], draw_shape(), simplify = FALSE)
+shapes <- replicate(settings[1], random_shape(2e6), simplify = FALSE)
 seconds <- simplify2array(suppressWarnings(lapply(shapes, time_shape)))
 ratios <- seconds["peer", , ] / seconds["ours", , ]
 cells <- vapply(shapes, function(shape) prod(shape[c("n", "p")]), 0)

@@ -42,3 +42,16 @@ fold_labels <- function(row) {
 }
 
 log_uniform <- function(least, most) round(exp(runif(1, log(least), log(most))))
+
+random_shape <- function(most_cells) {
+  repeat {
+    shape <- c(
+      n = log_uniform(10, 1e6),
+      p = log_uniform(6, 2e5),
+      q = sample(c(1, log_uniform(2, 100)), 1)
+    )
+    if (prod(shape[c("n", "p")]) < most_cells && max(shape) * shape[["q"]] < 2e5) {
+      return(shape)
+    }
+  }
+}

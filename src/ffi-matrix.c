@@ -1,4 +1,4 @@
-/* Entry points that check, assemble and multiply plain matrices on all threads. */
+/* Entry points that check and multiply plain matrices on all threads. */
 #include <math.h>
 
 #include "core/blas.h"
@@ -26,96 +26,6 @@ SEXP ffi_all_finite(SEXP x) {
   finite_job job = {ctx->kernels, REAL_RO(x), new_doubles(ctx, (size_t)ctx->threads)};
   const size_t threads = run_parallel(ctx, count, 4.0 * (double)count, sum_range, &job);
   return Rf_ScalarLogical(isfinite(ctx->kernels->deviate(threads, job.sums, 0, NULL).sum));
-}
-
-static SEXP column_at(SEXP columns, R_xlen_t k, R_xlen_t count) {
-  if (k + ITEMS_AHEAD < count) {
-    __builtin_prefetch(VECTOR_ELT(columns, k + ITEMS_AHEAD));
-  }
-  return VECTOR_ELT(columns, k);
-}
-
-/* A stretch of the result and its source: doubles, or else integers. */
-typedef struct {
-  const double *doubles;
-  const int *integers;
-  size_t first;
-} piece;
-
-typedef struct {
-  const piece *pieces;
-  const piece *end; /* its `first` is the number of cells */
-  double *out;
-  double missing;
-} bind_job;
-
-static void bind_range(void *data, size_t first, size_t last, size_t thread) {
-  (void)thread;
-  const bind_job *job = data;
-  for (const piece *part = job->pieces; part->first < last; part++) {
-    if (job->end - part > ITEMS_AHEAD) {
-      __builtin_prefetch(part[ITEMS_AHEAD].doubles);
-    }
-    const size_t begin = larger(first, part->first);
-    const size_t end = smaller(last, part[1].first);
-    if (part->doubles && begin < end) {
-      copy(part->doubles + (begin - part->first), end - begin, job->out + begin);
-    }
-    for (size_t k = begin; part->integers && k < end; k++) {
-      const int value = part->integers[k - part->first];
-      job->out[k] = value == NA_INTEGER ? job->missing : value;
-    }
-  }
-}
-
-/* cbind() for a list of double, integer and logical vectors and matrices; NULL if they
- * do not make up `dims`. */
-SEXP ffi_bind_columns(SEXP columns, SEXP dims) {
-  session call;
-  const context *ctx = open_session(&call, R_NilValue);
-  const size_t count = (size_t)Rf_xlength(columns);
-  piece *pieces = new_array(ctx, count + 1, sizeof(piece));
-  const size_t rows = (size_t)INTEGER(dims)[0];
-  const size_t cols = (size_t)INTEGER(dims)[1];
-  size_t cells = 0;
-  for (size_t k = 0; k < count; k++) {
-    SEXP column = column_at(columns, (R_xlen_t)k, (R_xlen_t)count);
-    pieces[k] = (piece){NULL, NULL, cells};
-    if (TYPEOF(column) == REALSXP) {
-      pieces[k].doubles = REAL_RO(column);
-    } else {
-      pieces[k].integers = TYPEOF(column) == LGLSXP ? LOGICAL_RO(column) : INTEGER_RO(column);
-    }
-    const size_t length = (size_t)Rf_xlength(column);
-    if (length != rows && (size_t)Rf_nrows(column) != rows) {
-      return R_NilValue;
-    }
-    cells += length;
-  }
-  pieces[count] = (piece){NULL, NULL, cells};
-  if (cells != rows * cols) {
-    return R_NilValue;
-  }
-  SEXP result = PROTECT(new_r_matrix(rows, cols));
-  bind_job job = {pieces, pieces + count, REAL(result), NA_REAL};
-  run_parallel(ctx, cells, 16.0 * (double)cells, bind_range, &job);
-  UNPROTECT(1);
-  return result;
-}
-
-/* For each element of a list: 1 for a plain numeric or logical vector, else 0. */
-SEXP ffi_is_plain(SEXP columns) {
-  const R_xlen_t count = Rf_xlength(columns);
-  SEXP result = PROTECT(Rf_allocVector(LGLSXP, count));
-  int *is_plain = LOGICAL(result);
-  for (R_xlen_t k = 0; k < count; k++) {
-    SEXP column = column_at(columns, k, count);
-    const int type = TYPEOF(column);
-    is_plain[k] = (type == REALSXP || type == INTSXP || type == LGLSXP) && !Rf_isObject(column) &&
-                  !Rf_isArray(column);
-  }
-  UNPROTECT(1);
-  return result;
 }
 
 /* (x - center) slopes + intercepts, where center and intercepts may be NULL. */

@@ -67,8 +67,6 @@ SEXP ffi_sum_by_level(SEXP x, SEXP scales, SEXP design, SEXP weights);
 SEXP ffi_remove_level_effects(SEXP x, SEXP scales, SEXP design, SEXP effects, SEXP extra);
 
 SEXP ffi_all_finite(SEXP x);
-SEXP ffi_bind_columns(SEXP columns, SEXP dims);
-SEXP ffi_is_plain(SEXP columns);
 SEXP ffi_affine(SEXP x, SEXP center, SEXP slopes, SEXP intercepts);
 SEXP ffi_orthonormalize(SEXP x);
 SEXP ffi_weighted_quantile(SEXP values, SEXP weights, SEXP share);
@@ -94,5 +92,11 @@ SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP progress);
 
 SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel);
 SEXP ffi_new_kernel(SEXP x, SEXP kernel);
+
+SEXP ffi_bind_columns(SEXP columns, SEXP dims);
+SEXP ffi_is_plain(SEXP columns);
+SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count);
+SEXP ffi_is_among(SEXP names, SEXP wanted);
+SEXP ffi_names_in_order(SEXP names, SEXP wanted);
 
 #endif

@@ -147,3 +147,24 @@ test_that("assess() follows its definitions", {
   expect_refusal(assess(fit, test, test$fat), "1 column")
   expect_refusal(assess(fit, test, test[1:3, 1:2]), "65 rows, but `y` has 3")
 })
+
+test_that("columns are found among others in any order and encoding, and never guessed", {
+  withr::local_seed(1)
+  data <- simulate(20, 30)
+  colnames(data$x) <- c("caf\u00e9", paste0("v", 2:30))
+  frame <- data.frame(data$x, data$y)
+  names(frame) <- iconv(c(colnames(data$x), "\u00e9t\u00e9"), "UTF-8", "latin1")
+  formula <- stats::as.formula(call("~", as.name("\u00e9t\u00e9"), quote(.)))
+  fit <- plsreg(formula, frame, ncomp = 3)
+  expected <- fitted(plsreg(data$x, data$y, 3))
+  expect_near(fitted(fit), expected)
+  for (extras in c(1, 3, 40)) {
+    others <- matrix(0, 20, extras, dimnames = list(NULL, paste0("other", seq_len(extras))))
+    offered <- data.frame(frame[1:10], others, frame[11:30], check.names = FALSE)
+    expect_near(predict(fit, offered), expected)
+    expect_near(predict(fit, offered[sample(length(offered))]), expected)
+    expect_refusal(predict(fit, cbind(offered, v7 = 0)), "more than one column named \"v7\"")
+    names(offered)[1] <- enc2utf8(names(offered)[1])
+    expect_near(predict(fit, offered), expected)
+  }
+})
