@@ -98,51 +98,27 @@ match_responses <- function(y, responses, rows) {
   observed
 }
 
-error_statistics <- function(observed, predicted, weights) {
-  if (anyNA(observed) || anyNA(predicted)) {
-    known <- !is.na(observed) & !is.na(predicted)
-    return(error_statistics(observed[known], predicted[known], weights[known]))
-  }
-  n <- length(observed)
-  weights <- weights / sum(weights)
-  average <- function(values) if (n > 0L) c(weights %*% values) else NaN
-  error <- predicted - observed
-  observed <- observed - average(observed)
-  predicted <- predicted - average(predicted)
-  spread <- sqrt(c(average(observed^2), average(predicted^2), average((predicted - observed)^2)))
-  slope <- average(observed * predicted) / spread[1L]^2
-  mean_square <- average(error^2)
-  values <- c(
-    n = n,
-    rmse = sqrt(mean_square),
-    mae = average(abs(error)),
-    bias = average(error),
-    sep = spread[3L] * sqrt(n / max(0, n - 1)),
-    r2 = 1 - mean_square / spread[1L]^2,
-    r = slope * spread[1L] / spread[2L],
-    slope = slope,
-    rpd = spread[1L] / spread[3L]
-  )
-  replace(values, is.nan(values) | values == -Inf, NA_real_)
-}
 
 error_table <- function(observed, predicted, weights = NULL) {
   as_table(error_columns(observed, predicted, weights))
 }
 
 error_columns <- function(observed, predicted, weights) {
-  weights <- weights %||% rep(1, nrow(observed))
-  values <- vapply(
-    seq_len(ncol(observed)),
-    function(k) {
-      error_statistics(observed[, k], predicted[, k], weights)
-    },
-    numeric(9L)
+  means <- .Call(ffi_agreement, observed, predicted, weights)
+  n <- means$rows
+  variance <- means$observed_variance
+  table <- list(
+    rmse = sqrt(means$squared_error),
+    mae = means$absolute_error,
+    bias = means$error,
+    sep = sqrt(means$error_variance * n / (n - 1)),
+    r2 = 1 - means$squared_error / variance,
+    r = means$covariance / sqrt(variance) / sqrt(means$predicted_variance),
+    slope = means$covariance / variance,
+    rpd = sqrt(variance / means$error_variance)
   )
-  table <- list(response = dimnames(observed)[[2L]])
-  for (name in dimnames(values)[[1L]]) {
-    table[[name]] <- values[name, ]
+  for (k in seq_along(table)) {
+    table[[k]][is.nan(table[[k]]) | table[[k]] == -Inf] <- NA_real_
   }
-  table$n <- as.integer(table$n)
-  table
+  c(list(response = dimnames(observed)[[2L]], n = as.integer(n)), table)
 }

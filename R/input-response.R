@@ -24,7 +24,9 @@ as_response <- function(y) {
   if (missing(y)) {
     stop_without_response()
   }
-  if (is.double(y) && !is.object(y) && is.null(dimnames(y)) && length(y) == NROW(y)) {
+  if (
+    is.double(y) && !is.object(y) && is.null(dimnames(y)) && length(y) > 0L && length(y) == NROW(y)
+  ) {
     attributes(y) <- list(dim = c(length(y), 1L), dimnames = list(NULL, "y"))
     return(y)
   }

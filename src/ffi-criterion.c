@@ -1,4 +1,5 @@
 /* Entry points for errors, Q2 and the choice of a count. */
+#include "core/agreement.h"
 #include "core/criterion.h"
 #include "core/discriminant.h"
 #include "ffi.h"
@@ -124,6 +125,41 @@ SEXP ffi_discriminate(SEXP y, SEXP weights, SEXP held_out, SEXP totals, SEXP pri
     task.discriminants = add_array(result, "discriminants", 2, (size_t[]){fits.tested, classes});
   }
   discriminate(ctx, &task);
+  UNPROTECT(1);
+  return result;
+}
+
+/* The fields of an `agreement`, each with a value for every response. */
+SEXP ffi_agreement(SEXP observed, SEXP predicted, SEXP weights) {
+  const char *names[] = {"rows",
+                         "error",
+                         "absolute_error",
+                         "squared_error",
+                         "error_variance",
+                         "observed_variance",
+                         "predicted_variance",
+                         "covariance",
+                         ""};
+  const block y = block_from(observed);
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  for (R_xlen_t m = 0; m < Rf_xlength(result); m++) {
+    add_array(result, names[m], 1, &y.cols);
+  }
+  for (size_t k = 0; k < y.cols; k++) {
+    const agreement a = measure_agreement(
+        y.rows, y.data + k * y.rows, REAL_RO(predicted) + k * y.rows, doubles_or_null(weights));
+    const double values[] = {a.rows,
+                             a.error,
+                             a.absolute_error,
+                             a.squared_error,
+                             a.error_variance,
+                             a.observed_variance,
+                             a.predicted_variance,
+                             a.covariance};
+    for (R_xlen_t m = 0; m < Rf_xlength(result); m++) {
+      REAL(VECTOR_ELT(result, m))[k] = values[m];
+    }
+  }
   UNPROTECT(1);
   return result;
 }

@@ -24,7 +24,13 @@ invisible(evalq(envir = new.env(parent = recording), {
   steps <- list(prep_impute(), prep_log(), prep_pqn(), prep_baseline(), prep_savgol(5), prep_snv())
   prep_apply(list(prep_impute(), prep_detrend(axis = 1:8), prep_msc()), replace(x, 1, NA))
   fit <- plsreg.default(as.data.frame(x), y, 2, cv = 3, prep = steps)
-  list(diagnose(fit), coef_test(fit), choose_ncomp(fit, "q2_residual"), perm_test(fit, 2))
+  list(
+    assess(fit),
+    diagnose(fit),
+    coef_test(fit),
+    choose_ncomp(fit, "q2_residual"),
+    perm_test(fit, 2)
+  )
   predict.briskpls(plsreg.default(x, y, 2, na_action = "estimate"), replace(x, 1, NA))
   frame <- data.frame(y, x)
   predict.briskpls(plsreg.formula(y ~ ., frame, ncomp = 2), frame)

@@ -167,4 +167,19 @@ test_that("columns are found among others in any order and encoding, and never g
     names(offered)[1] <- enc2utf8(names(offered)[1])
     expect_near(predict(fit, offered), expected)
   }
+  names(frame)[3] <- "v2"
+  twice <- plsreg(formula, frame, ncomp = 3)
+  expect_near(predict(twice, frame), expected)
+  expect_refusal(predict(twice, rev(frame)), "cannot be matched by name")
+})
+
+test_that("figures that a constant or no rows leave undefined are missing", {
+  data <- simulate(30, 5, 2)
+  fit <- plsreg(data$x, data$y, 2)
+  level <- assess(fit, data$x, matrix(1e6 / 3, 30, 2))
+  expect_true(all(is.na(level[c("r2", "r", "slope")])))
+  expect_true(all(is.na(assess(fit, data$x, data$y, ncomp = 0)$r)))
+  none <- assess(fit, data$x[0, ], unname(data$y)[0, ])
+  expect_identical(none$n, c(0L, 0L))
+  expect_true(all(is.na(none[-(1:2)])))
 })
