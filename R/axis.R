@@ -48,7 +48,7 @@ check_axis <- function(axis) {
   if (!(is.numeric(axis) && length(axis) > 1L && .Call(ffi_is_monotone, as.double(axis)))) {
     stop_input("`axis` must be a numeric vector of wavelengths that rise or fall throughout.")
   }
-  as.double(axis)
+  duplicate(as.double(axis))
 }
 
 axis_title <- function(axis) {

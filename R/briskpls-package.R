@@ -10,7 +10,7 @@
 #' Every error about input is a condition of class `briskpls_error`, and every
 #' message one of class `briskpls_message`.
 #' @useDynLib briskpls, .registration = TRUE
-#' @importFrom rlang enquo
+#' @importFrom rlang duplicate enquo
 #' @importFrom stats anova coef confint fitted formula model.frame nobs
 #' @importFrom stats predict residuals update vcov
 #' @seealso `vignette("briskpls")` to get started.

@@ -5,6 +5,8 @@
 # the `computed` terms, the `order` and `piece_widths` of all these pieces,
 # and the `kinds` of x's columns: 0 for a
 # plain number, a piece's number for the columns of a matrix, and -1 for the rest.
+#
+# What a model keeps of a table is duplicated, since data.table changes names and columns in place.
 
 # `bare` indexes the `columns` that enter as they are, `place` orders them among the
 # computed terms, and `named` indexes those that a formula names.
@@ -58,7 +60,7 @@ learn_blueprint <- function(predictors, rows) {
     check_lengths(columns, predictors$rows)
     columns <- lapply(columns, take_rows, rows)
   }
-  variables <- names(columns) %||% character(length(columns))
+  variables <- duplicate(names(columns)) %||% character(length(columns))
   special <- which(!.Call(ffi_is_plain, columns))
   is_alone <- length(columns) == 1L && is.null(predictors$computed)
   shapes <- lapply(special, function(k) {
@@ -180,7 +182,11 @@ encode_training <- function(predictors, rows) {
   env <- environment(predictors$computed$formula)
   x <- encode_columns(blueprint, learnt$columns, learnt$inputs, count, "data", env)
   relearn <- if (isTRUE(blueprint$computed$learns)) {
-    list(blueprint = blueprint, columns = as.list(learnt$columns), inputs = learnt$inputs)
+    duplicate(list(
+      blueprint = blueprint,
+      columns = as.list(learnt$columns),
+      inputs = learnt$inputs
+    ))
   }
-  list(x = x, blueprint = blueprint, relearn = relearn, term_frame = learnt$frame)
+  list(x = x, blueprint = blueprint, relearn = relearn, term_frame = duplicate(learnt$frame))
 }

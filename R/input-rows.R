@@ -219,7 +219,7 @@ training_data <- function(predictors, y, by_row, subset, spec) {
     spec
   )
   data$given <- n
-  aligned <- c(list(y = y), by_row)
+  aligned <- duplicate(c(list(y = y), by_row))
   aligned$row_names <- predictors$row_names
   data <- c(data, if (is.null(data$rows)) aligned else lapply(aligned, take_rows, data$rows))
   for (name in names(by_row)) {

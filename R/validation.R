@@ -113,7 +113,7 @@ validate_run <- function(run, data, spec, plan) {
   list(run = run, components = components, validation = validation)
 }
 
-# The fit to all rows and its folds, in step, over ever wider ranges until the least error is settled.
+# The fit to all rows and its folds, in step, over wider ranges until the least error is settled.
 validate <- function(data, spec, plan, progress) {
   result <- NULL
   widen <- function(run) {

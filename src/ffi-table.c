@@ -103,6 +103,7 @@ SEXP ffi_is_plain(SEXP columns) {
   return result;
 }
 
+/* Always a copy, since data.table changes its names in place. */
 static SEXP pick_names(SEXP names, const int *numbers, size_t count) {
   const SEXP *texts = STRING_PTR_RO(names);
   SEXP picked = PROTECT(Rf_allocVector(STRSXP, (R_xlen_t)count));
@@ -125,10 +126,8 @@ SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count) {
   const int *numbers = INTEGER_RO(index);
   piece *pieces = new_array(ctx, count + 1, sizeof(piece));
   const SEXP *items = DATAPTR_RO(columns);
-  bool takes_all = (R_xlen_t)count == all;
   for (size_t k = 0; k < count; k++) {
     SEXP column = column_at(items, numbers[k] - 1, all);
-    takes_all = takes_all && (size_t)numbers[k] == k + 1;
     if (!is_plain(column) || (size_t)Rf_xlength(column) != rows) {
       return R_NilValue;
     }
@@ -137,7 +136,7 @@ SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count) {
   SEXP x = PROTECT(bind_pieces(ctx, pieces, count, rows, count));
   SEXP labels = PROTECT(Rf_allocVector(VECSXP, 2));
   SEXP names = PROTECT(Rf_getAttrib(columns, R_NamesSymbol));
-  SET_VECTOR_ELT(labels, 1, takes_all ? names : pick_names(names, numbers, count));
+  SET_VECTOR_ELT(labels, 1, pick_names(names, numbers, count));
   Rf_setAttrib(x, R_DimNamesSymbol, labels);
   UNPROTECT(3);
   return x;

@@ -2,7 +2,8 @@
 #include "principal.h"
 #include "recurrence.h"
 
-enum { PROBLEMS_PER_THREAD = 48 };
+/* The default validation has at most so many problems. It can resume only if they go together. */
+enum { PROBLEMS_PER_THREAD = 48, DEFAULT_PROBLEMS = 101 };
 
 static bool uses_spans(const source *from) {
   return from->opts->method == METHOD_SIMPLS && from->data->q > 1;
@@ -30,10 +31,9 @@ size_t batch_capacity(const source *from, const route_kind *kind, const results 
   const size_t budget = larger(LEAST_BUDGET, data->n * data->p / 3);
   /* On principal axes no matrix is shared, so the problems may as well fit each core's cache. */
   const size_t each = from->spectrum ? PROBLEMS_PER_THREAD / 8 : PROBLEMS_PER_THREAD;
-  /* The default leave-one-out has up to 101 problems, and can resume only if they go together. */
+  const bool is_default_size = problems <= DEFAULT_PROBLEMS && !from->spectrum;
   size_t most =
-      smaller(budget / cells,
-              problems <= 101 && !from->spectrum ? problems : (size_t)from->ctx->threads * each);
+      smaller(budget / cells, is_default_size ? problems : (size_t)from->ctx->threads * each);
   if (from->opts->method == METHOD_PCR) {
     const size_t searches =
         4 * budget / (1 + search_vectors(from->opts->ncomp, size) * padded(size));

@@ -370,3 +370,38 @@ test_that("missing cells are handled beside several matrix columns, with no step
   fits <- list(whole = update(whole, cv = 4, data = frame[-2, ]), plain = list())
   expect_no_error(do.call(compare_models, fits))
 })
+
+test_that("changing a data.table in place leaves what was learnt from it alone", {
+  skip_if_not_installed("data.table")
+  uses <- alist(
+    plsreg(only, table$y, 2),
+    plsreg(x, table$y, 2, weights = table$w, groups = table$batch, cv = table$fold),
+    plsreg(others, both, 2),
+    plsreg(y ~ . - batch, table, cv = cv_kfold(3, strata = table$batch), weights = w),
+    plsreg(y ~ poly(V1, 2) + log(w) + V2, table, ncomp = 2, groups = ~batch),
+    plsreg(table$V1, table$y, 1),
+    plsclass(only, table$site),
+    plsreg_kernel(only, table$y, ncomp = 2),
+    plsreg_mixed(y ~ V1 + V2, table, random = ~batch, ncomp = 1),
+    plsreg_mixed(only, table$y, table$batch, 1),
+    prep_fit(prep_detrend(axis = waves$nm), only),
+    summarize_chunk(only, table$y, weights = table$w)
+  )
+  for (use in uses) {
+    withr::local_seed(1)
+    x <- matrix(rnorm(600), 100)
+    only <- data.table::as.data.table(x)
+    others <- data.table::data.table(x, site = gl(2, 50))
+    both <- data.table::data.table(a = rnorm(100), b = rnorm(100))
+    waves <- data.table::data.table(nm = 900 + 1:6)
+    table <- data.table::data.table(y = rnorm(100), x, w = runif(100), site = gl(2, 50))
+    data.table::set(table, j = c("batch", "fold"), value = list(rep(1:10, 10), rep(1:2, 50)))
+    learnt <- eval(use)
+    before <- unserialize(serialize(learnt, NULL))
+    for (changed in list(only, others, both, waves, table)) {
+      data.table::setorderv(changed, names(changed)[1], -1L)
+      data.table::setcolorder(changed, rev(names(changed)))
+    }
+    expect_identical(learnt, before, label = deparse1(use))
+  }
+})
