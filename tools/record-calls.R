@@ -13,8 +13,14 @@ record <- function(entry, ...) {
   .Call(entry, ...)
 }
 recording <- list2env(c(as.list(package, all.names = TRUE), .Call = record), parent = package)
+recorded <- function(value) {
+  if (is.function(value)) {
+    environment(value) <- recording
+  }
+  if (is.list(value) && !is.object(value)) lapply(value, recorded) else value
+}
 for (name in ls(recording)) {
-  if (is.function(recording[[name]])) environment(recording[[name]]) <- recording
+  recording[[name]] <- recorded(recording[[name]])
 }
 
 set.seed(1)
