@@ -26,23 +26,8 @@ signed_axis_among_names <- function(names) {
   }
 }
 
-# The even grid that the values would be but for their rounding, or else the values.
-unrounded <- function(values, rounding) {
-  count <- length(values)
-  place <- seq_len(count) - (count + 1) / 2
-  grid <- sum(values) / count + place * (12 * sum(place * values) / (count^3 - count))
-  if (max(abs(values - grid)) <= 0.6 * rounding) grid else values
-}
-
 # The places after which the axis jumps, as where a range was dropped.
-axis_gaps <- function(values) {
-  steps <- abs(values[-1L] - values[-length(values)])
-  if (length(steps) == 0L || max(steps) <= 5 * min(steps)) {
-    return(integer())
-  }
-  jumps <- which(steps > 5 * pmax.int(c(steps[-1L], 0), c(0, steps[-length(steps)])))
-  if (length(jumps) > 0L) jumps[steps[jumps] > 5 * stats::median(steps[steps > 0])] else jumps
-}
+axis_gaps <- function(values) .Call(ffi_axis_gaps, as.double(values))
 
 check_axis <- function(axis) {
   if (!(is.numeric(axis) && length(axis) > 1L && .Call(ffi_is_monotone, as.double(axis)))) {

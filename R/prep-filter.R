@@ -71,8 +71,7 @@ prep_baseline <- function(lambda = 1e5, asymmetry = 0.01, iterations = 10, ...) 
 filter_names <- c("smoothing", paste("derivative", 1:10))
 
 prepare_savgol <- function(step, axis) {
-  positions <- axis$values
-  ends <- c(axis_gaps(positions), length(positions))
+  ends <- c(axis_gaps(axis$values), length(axis$values))
   widths <- ends - c(0L, ends[-length(ends)])
   if (step$window > min(widths)) {
     stop_input(
@@ -84,14 +83,9 @@ prepare_savgol <- function(step, axis) {
       )
     )
   }
-  # A short stretch may look even by chance.
-  for (k in if (!is.null(axis$rounding)) seq_along(ends)[widths >= 20L]) {
-    own <- ends[k] - widths[k] + seq_len(widths[k])
-    positions[own] <- unrounded(positions[own], axis$rounding)
-  }
   c(
     step,
-    .Call(ffi_design_filter, positions, ends, step) %||%
+    .Call(ffi_design_filter, axis, ends, step) %||%
       stop_input(
         "The axis repeats a value too often for `window`.",
         hint = "Widen it, or give `axis`."

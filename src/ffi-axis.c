@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/axis.h"
 #include "ffi.h"
 
 enum { MOST_DECIMALS = 6 };
@@ -114,6 +115,17 @@ static bool is_monotone(const double *values, size_t count) {
 
 SEXP ffi_is_monotone(SEXP values) {
   return Rf_ScalarLogical(is_monotone(REAL_RO(values), (size_t)Rf_xlength(values)));
+}
+
+SEXP ffi_axis_gaps(SEXP values) {
+  session call;
+  const size_t count = (size_t)Rf_xlength(values);
+  SEXP gaps = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)count));
+  const size_t found =
+      find_axis_gaps(open_session(&call, R_NilValue), REAL_RO(values), count, INTEGER(gaps));
+  gaps = Rf_xlengthgets(gaps, (R_xlen_t)found);
+  UNPROTECT(1);
+  return gaps;
 }
 
 /* `is_wavelength` for each of at least one name. If all have one form, rise or fall, and are not

@@ -24,6 +24,7 @@ SEXP ffi_kernel_names(void) {
 
 static const R_CallMethodDef entries[] = {
     ENTRY(ffi_is_monotone, 1),
+    ENTRY(ffi_axis_gaps, 1),
     ENTRY(ffi_read_axis, 1),
     ENTRY(ffi_errors, 5),
     ENTRY(ffi_held_out_predictions, 2),

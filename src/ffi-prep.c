@@ -1,4 +1,5 @@
 /* Entry points for the preprocessing steps. */
+#include "core/axis.h"
 #include "core/prep.h"
 #include "ffi.h"
 
@@ -97,7 +98,13 @@ SEXP ffi_median_quotients(SEXP x, SEXP reference) {
 SEXP ffi_design_filter(SEXP axis, SEXP ends, SEXP step) {
   const char *names[] = {"starts", "weights", ""};
   session call;
-  const size_t columns = (size_t)Rf_xlength(axis);
+  const context *ctx = open_session(&call, R_NilValue);
+  const size_t columns = (size_t)Rf_xlength(field(axis, "values"));
+  double *positions = new_doubles(ctx, columns);
+  copy(REAL_RO(field(axis, "values")), columns, positions);
+  if (!Rf_isNull(field(axis, "rounding"))) {
+    restore_even_grids(positions, columns, INTEGER_RO(ends), Rf_asReal(field(axis, "rounding")));
+  }
   const size_t width = size_from(field(step, "window"));
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   set_field(result, "starts", Rf_allocVector(INTSXP, (R_xlen_t)columns));
@@ -105,9 +112,9 @@ SEXP ffi_design_filter(SEXP axis, SEXP ends, SEXP step) {
   place_windows(INTEGER_RO(ends), columns, (int)width, starts);
   const row_filter filter = {width, starts,
                              add_array(result, "weights", 2, (size_t[]){width, columns})};
-  const bool designed = design_polynomial_filter(open_session(&call, R_NilValue), REAL_RO(axis),
-                                                 columns, size_from(field(step, "order")),
-                                                 size_from(field(step, "deriv")), &filter);
+  const bool designed =
+      design_polynomial_filter(ctx, positions, columns, size_from(field(step, "order")),
+                               size_from(field(step, "deriv")), &filter);
   UNPROTECT(1);
   return designed ? result : R_NilValue;
 }

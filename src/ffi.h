@@ -46,6 +46,7 @@ model model_from(SEXP components);
 const split *splits_from(const context *ctx, SEXP splits, size_t n, results *fits);
 
 SEXP ffi_is_monotone(SEXP values);
+SEXP ffi_axis_gaps(SEXP values);
 SEXP ffi_read_axis(SEXP names);
 
 SEXP ffi_errors(SEXP y, SEXP weights, SEXP held_out, SEXP pooling, SEXP want_spread);

@@ -1,6 +1,7 @@
 /* Curves along the axis: polynomial trends, Savitzky-Golay, and the asymmetric least squares
  * baseline. */
 #include <math.h>
+#include <string.h>
 
 #include "blas.h"
 #include "prep.h"
@@ -82,11 +83,10 @@ bool design_polynomial_filter(const context *ctx, const double *axis, size_t col
   for (size_t j = 0; j < columns; j++) {
     double *weights = filter->weights + j * width;
     const double *window = axis + filter->starts[j];
-    if (count_distinct(window, width) <= larger(1, order)) {
-      return false;
-    }
     if (measure_window(window, width, axis[j], offsets) && j > 0) {
       copy(weights - width, width, weights);
+    } else if (count_distinct(window, width) <= larger(1, order)) {
+      return false;
     } else {
       solve_window(ctx, offsets, width, order, deriv, weights);
       checkpoint(ctx);
@@ -102,17 +102,32 @@ typedef struct {
   double *out;
 } filter_job;
 
+/* How many of at most `most` columns from j on have one window, moved along a column each time. */
+static size_t sliding_run(const row_filter *filter, size_t j, size_t most) {
+  const double *weights = filter->weights + j * filter->width;
+  size_t run = 1;
+  while (run < most && filter->starts[j + run] == filter->starts[j] + (int)run &&
+         memcmp(weights, weights + run * filter->width, filter->width * sizeof(double)) == 0) {
+    run++;
+  }
+  return run;
+}
+
+/* Short columns of a sliding run lie end to end, and are filtered as one long column. */
 static void filter_range(void *data, size_t first, size_t last, size_t thread) {
   (void)thread;
   const filter_job *job = data;
   const size_t width = job->filter->width;
   for (size_t top = 0; top < job->x.rows; top += ROW_PANEL) {
     const block panel = block_rows(job->x, top, smaller(ROW_PANEL, job->x.rows - top));
-    for (size_t j = first; j < last; j++) {
+    const size_t longest_run = panel.rows == panel.stride ? ROW_PANEL / panel.rows : 1;
+    for (size_t j = first, run = 0; j < last; j += run) {
+      run = sliding_run(job->filter, j, smaller(longest_run, last - j));
+      block window = block_cols(panel, (size_t)job->filter->starts[j], width);
+      window.rows *= run;
       double *out = job->out + top + j * job->x.rows;
-      clear(out, panel.rows);
-      job->kernels->combine(block_cols(panel, (size_t)job->filter->starts[j], width),
-                            vectors(job->filter->weights + j * width, 1, 0), out, 0);
+      clear(out, window.rows);
+      job->kernels->combine(window, vectors(job->filter->weights + j * width, 1, 0), out, 0);
     }
   }
 }

@@ -105,6 +105,38 @@ test_that("rounded names count as their grid, and no window crosses a gap", {
   expect_equal(c(prep_apply(steps, rep(c(0, NA, 9), each = 10))), numeric(20))
 })
 
+test_that("a filter matches local least squares for any number of rows, and keeps rows apart", {
+  withr::local_seed(1)
+  stretches <- list(2 * (1:150), 400 + cumsum(runif(12, 1, 3)), 600 + 3 * (1:9))
+  slopes_within <- function(axis) {
+    vapply(seq_along(axis), FUN.VALUE = axis, function(j) {
+      window <- min(max(j - 3, 1), length(axis) - 6) + 0:6
+      replace(0 * axis, window, qr.solve(outer(axis[window] - axis[j], 0:2, `^`), diag(7))[2, ])
+    })
+  }
+  axis <- unlist(stretches)
+  stretch <- rep(seq_along(stretches), lengths(stretches))
+  filter <- diag(length(axis))
+  for (k in seq_along(stretches)) {
+    filter[stretch == k, stretch == k] <- slopes_within(stretches[[k]])
+  }
+  for (rows in c(1:3, 7, 10, 33, 512, 513, 1030)) {
+    x <- matrix(rnorm(rows * length(axis)), rows)
+    learnt <- prep_fit(prep_savgol(7, 2, 1, axis), x)
+    expect_near(with_tuning(predict(learnt, x), thread_work = 1), x %*% filter)
+    x[rows, 80] <- NA
+    expect_equal(predict(learnt, x), x %*% filter)
+  }
+})
+
+test_that("an axis has a gap only where a step dwarfs both its neighbours and the median", {
+  expect_identical(axis_gaps(c(1:5, 20:24, 40)), c(5L, 10L))
+  expect_identical(axis_gaps(c(40, 24:20, 5:1)), c(1L, 6L))
+  for (axis in list(numeric(), 1, 1:2, rep(1:6, each = 3), c(1:5, 15, 25:30), 1.5^(1:20))) {
+    expect_identical(axis_gaps(axis), integer())
+  }
+})
+
 test_that("the baseline matches dense asymmetric least squares", {
   penalty <- 1e3 * crossprod(diff(diag(100), differences = 2))
   expected <- by_row(plain[1:3, ], function(row) {
