@@ -56,6 +56,13 @@ pairs <- list(
   )
 )
 
+# A few turns may all meet a garbage collection, so a close race is run on.
+time_pair <- function(pair, data) {
+  calls <- lapply(pair, function(call) function() eval(call, data))
+  seconds <- least_seconds(calls, 0.02)
+  if (max(seconds) < 1.5 * min(seconds)) pmin(seconds, least_seconds(calls, 1)) else seconds
+}
+
 time_shape <- function(shape) {
   data <- simulate_spectra(shape[["n"]], shape[["p"]], shape[["q"]])
   dimnames(data$x) <- list(paste0("s", seq_len(shape[["n"]])), 900 + seq_len(shape[["p"]]) / 2)
@@ -64,11 +71,7 @@ time_shape <- function(shape) {
   data$frame <- data.frame(y = I(data$y), x = I(data$x))
   data$ours <- plsreg(y ~ x, data$frame, ncomp = data$count, cv = 10)
   data$theirs <- pls::plsr(y ~ x, data$count, data = data$frame, validation = "CV")
-  vapply(
-    pairs,
-    function(pair) least_seconds(lapply(pair, function(call) function() eval(call, data)), 0.02),
-    c(ours = 0, peer = 0)
-  )
+  vapply(pairs, time_pair, c(ours = 0, peer = 0), data)
 }
 
 set.seed(settings[2])
