@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times every case on OpenBLAS and on R's reference BLAS, on Debian, and rewrites the results and
-# the figure in docs/. Peers that are not installed are passed over. Takes about 25 minutes.
+# the figure in docs/. Peers that are not installed are passed over. Takes about half an hour.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 Rscript bench/run.R --out=docs/speed-openblas.csv
