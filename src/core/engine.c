@@ -229,7 +229,7 @@ static const route_kind *solve_first(engine *run, ledger *book) {
   const route_kind *begun = may_resume ? last->way.kind : NULL;
   const route_kind *kind =
       choose_route(from, run->splits, count, book->out, count > 1, begun, last->work.ncomp);
-  if (kind == begun) {
+  if (begun && kind == begun) {
     last->work = widened_batch(from, kind->sample_space, book->out, &last->work);
     solve_batch(&last->way, &last->work, book);
   } else {
