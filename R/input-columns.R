@@ -14,12 +14,23 @@ pick_columns <- function(columns, index) {
 }
 
 # The matrix of some columns, in one look at each; NULL unless all are named and hold plain numbers.
-plain_matrix <- function(columns, index, rows) {
-  if (length(index) > 0L && !is.null(names(columns))) .Call(ffi_bind_plain, columns, index, rows)
+# A model's `known_names` for them save copying their own.
+plain_matrix <- function(columns, index, rows, known_names = NULL) {
+  if (length(index) > 0L && !is.null(names(columns))) {
+    .Call(ffi_bind_plain, columns, index, rows, known_names)
+  }
 }
 
-# `names %in% wanted`, and quick for very many names.
-is_among <- function(names, wanted) .Call(ffi_is_among, as.character(names), wanted)
+# `which(names %in% wanted)`, and quick for very many names.
+which_among <- function(names, wanted) {
+  .Call(ffi_which_among, as.character(names), wanted) %||% which(names %in% wanted)
+}
+
+# `seq_len(count)` without the rising numbers `omitted`, in one pass.
+numbers_without <- function(count, omitted) {
+  starts <- c(0L, omitted) + 1L
+  sequence.default(c(omitted, count + 1L) - starts, starts)
+}
 
 # A double matrix, without a copy where the one column already is one.
 bind_columns <- function(columns, rows, names, width = length(names)) {

@@ -102,7 +102,7 @@ bare_variables <- function(parts, mentioned, dot, count) {
   names <- vapply(parts$terms[is_bare], as.character, "")
   positions <- as.list(unname(mentioned)[match(names, names(mentioned))])
   positions[names == "."] <- list(dot)
-  unknown <- names[vapply(positions, anyNA, NA)]
+  unknown <- names[!names %in% c(".", names(mentioned))]
   if (length(unknown) > 0L) {
     stop_input("The formula names ", listed(quoted(unknown)), ", which `data` does not have.")
   }
@@ -126,7 +126,7 @@ bare_variables <- function(parts, mentioned, dot, count) {
 # The positions of the data's columns that have one of these names, under those names. Reading
 # very many names is slow, so this is the one look at them all.
 find_columns <- function(data, names) {
-  found <- which(is_among(names(data), names))
+  found <- which_among(names(data), names)
   names(found) <- names(data)[found]
   found
 }
@@ -142,7 +142,7 @@ formula_predictors <- function(formula, data, mentioned, reserved) {
     stop_input("A formula with `.` needs `data`.")
   }
   is_reserved <- names(mentioned) %in% c(responses, reserved)
-  dot <- which(replace(rep(TRUE, length(names(data))), mentioned[is_reserved], FALSE))
+  dot <- numbers_without(length(names(data)), mentioned[is_reserved])
   columns <- data %||% list()
   found <- workspace_variables(named[!named %in% c(".", names(mentioned))], env)
   if (length(found) > 0L) {

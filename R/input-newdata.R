@@ -23,7 +23,7 @@ match_names <- function(wanted, offered, argument) {
   }
   # The usual case needs no look at the names' text, which is slow where there are very many.
   index <- .Call(ffi_names_in_order, as.character(offered), wanted)
-  if (length(index) > 0L && !any(is_among(wanted, offered[-index]))) {
+  if (length(index) > 0L && length(which_among(wanted, offered[-index])) == 0L) {
     return(index)
   }
   if (anyDuplicated(wanted)) {
@@ -100,7 +100,7 @@ match_matrix <- function(x, names, width, argument) {
 }
 
 match_frame <- function(columns, names, width, argument) {
-  if (!any(is_among(names(columns), as.character(names[1L])))) {
+  if (length(which_among(names(columns), as.character(names[1L]))) == 0L) {
     blocks <- Filter(
       function(column) is.matrix(column) && ncol(column) >= width,
       .subset(columns, !.Call(ffi_is_plain, columns))
@@ -116,7 +116,7 @@ match_frame <- function(columns, names, width, argument) {
     index <- match_names(names, names(columns), argument)
   }
   rows <- NROW(.subset2(columns, index[1L]))
-  x <- if (!is.null(names)) plain_matrix(columns, index, rows)
+  x <- if (!is.null(names)) plain_matrix(columns, index, rows, names)
   if (!is.null(x)) {
     return(x)
   }
@@ -157,7 +157,7 @@ encode_new <- function(blueprint, newdata, argument = "newdata") {
   index <- match_names(blueprint$variables, offered, argument)
   is_plain <- length(blueprint$special) == 0L && is.null(blueprint$computed)
   x <- if (is_plain && is.data.frame(newdata)) {
-    plain_matrix(newdata, index, .row_names_info(newdata, 2L))
+    plain_matrix(newdata, index, .row_names_info(newdata, 2L), blueprint$variables)
   }
   if (!is.null(x)) {
     return(x)

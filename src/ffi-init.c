@@ -63,8 +63,8 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_new_kernel, 2),
     ENTRY(ffi_bind_columns, 2),
     ENTRY(ffi_is_plain, 1),
-    ENTRY(ffi_bind_plain, 3),
-    ENTRY(ffi_is_among, 2),
+    ENTRY(ffi_bind_plain, 4),
+    ENTRY(ffi_which_among, 2),
     ENTRY(ffi_names_in_order, 2),
     {NULL, NULL, 0},
 };

@@ -54,11 +54,11 @@ static SEXP bind_pieces(const context *ctx, piece *pieces, size_t count, size_t 
   return result;
 }
 
-static SEXP column_at(const SEXP *columns, R_xlen_t k, R_xlen_t count) {
+static SEXP item_at(const SEXP *items, R_xlen_t k, R_xlen_t count) {
   if (k + ITEMS_AHEAD < count) {
-    __builtin_prefetch(columns[k + ITEMS_AHEAD]);
+    __builtin_prefetch(items[k + ITEMS_AHEAD]);
   }
-  return columns[k];
+  return items[k];
 }
 
 /* cbind() for a list of double, integer and logical vectors and matrices; NULL if they
@@ -73,7 +73,7 @@ SEXP ffi_bind_columns(SEXP columns, SEXP dims) {
   const SEXP *items = count > 0 ? DATAPTR_RO(columns) : NULL;
   size_t cells = 0;
   for (size_t k = 0; k < count; k++) {
-    SEXP column = column_at(items, (R_xlen_t)k, (R_xlen_t)count);
+    SEXP column = item_at(items, (R_xlen_t)k, (R_xlen_t)count);
     pieces[k] = piece_from(column, cells);
     const size_t length = (size_t)Rf_xlength(column);
     if (length != rows && (size_t)Rf_nrows(column) != rows) {
@@ -97,27 +97,15 @@ SEXP ffi_is_plain(SEXP columns) {
   int *flags = LOGICAL(result);
   const SEXP *items = count > 0 ? DATAPTR_RO(columns) : NULL;
   for (R_xlen_t k = 0; k < count; k++) {
-    flags[k] = is_plain(column_at(items, k, count));
+    flags[k] = is_plain(item_at(items, k, count));
   }
   UNPROTECT(1);
   return result;
 }
 
-/* Always a copy, since data.table changes its names in place. */
-static SEXP pick_names(SEXP names, const int *numbers, size_t count) {
-  const SEXP *texts = STRING_PTR_RO(names);
-  SEXP picked = PROTECT(Rf_allocVector(STRSXP, (R_xlen_t)count));
-  for (size_t k = 0; k < count; k++) {
-    __builtin_prefetch(texts[numbers[smaller(k + ITEMS_AHEAD, count - 1)] - 1]);
-    SET_STRING_ELT(picked, (R_xlen_t)k, texts[numbers[k] - 1]);
-  }
-  UNPROTECT(1);
-  return picked;
-}
-
-/* The named matrix of a named list's columns numbered `index`; NULL unless each is a plain vector
- * of that many rows. */
-SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count) {
+/* The matrix of a named list's columns numbered `index`; NULL unless each is a plain vector of that
+ * many rows. Without `known_names` it takes a copy of theirs, which data.table changes in place. */
+SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count, SEXP known_names) {
   session call;
   const context *ctx = open_session(&call, R_NilValue);
   const R_xlen_t all = Rf_xlength(columns);
@@ -126,19 +114,25 @@ SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count) {
   const int *numbers = INTEGER_RO(index);
   piece *pieces = new_array(ctx, count + 1, sizeof(piece));
   const SEXP *items = DATAPTR_RO(columns);
+  const SEXP *texts = STRING_PTR_RO(PROTECT(Rf_getAttrib(columns, R_NamesSymbol)));
+  const bool copies_names = Rf_isNull(known_names);
+  SEXP names = PROTECT(copies_names ? Rf_allocVector(STRSXP, (R_xlen_t)count) : known_names);
   for (size_t k = 0; k < count; k++) {
-    SEXP column = column_at(items, numbers[k] - 1, all);
+    SEXP column = item_at(items, numbers[k] - 1, all);
     if (!is_plain(column) || (size_t)Rf_xlength(column) != rows) {
+      UNPROTECT(2);
       return R_NilValue;
     }
     pieces[k] = piece_from(column, k * rows);
+    if (copies_names) {
+      SET_STRING_ELT(names, (R_xlen_t)k, item_at(texts, numbers[k] - 1, all));
+    }
   }
   SEXP x = PROTECT(bind_pieces(ctx, pieces, count, rows, count));
   SEXP labels = PROTECT(Rf_allocVector(VECSXP, 2));
-  SEXP names = PROTECT(Rf_getAttrib(columns, R_NamesSymbol));
-  SET_VECTOR_ELT(labels, 1, pick_names(names, numbers, count));
+  SET_VECTOR_ELT(labels, 1, names);
   Rf_setAttrib(x, R_DimNamesSymbol, labels);
-  UNPROTECT(3);
+  UNPROTECT(4);
   return x;
 }
 
@@ -149,28 +143,30 @@ static bool is_ascii(const char *text) {
   return *text == '\0';
 }
 
-/* Whether each name is wanted. R holds one copy of each ASCII string, so a few of those are found
- * by their addresses, without reading any name. */
-SEXP ffi_is_among(SEXP names, SEXP wanted) {
+/* The numbers of the names that are wanted; NULL unless those are a few ASCII strings. R holds one
+ * copy of each such string, so it is found by its address, without reading any name. */
+SEXP ffi_which_among(SEXP names, SEXP wanted) {
   const R_xlen_t count = Rf_xlength(names);
   const R_xlen_t few = Rf_xlength(wanted);
   const SEXP *sought = STRING_PTR_RO(wanted);
   for (R_xlen_t w = 0; w < few; w++) {
     if (few > FEW_NAMES || !is_ascii(CHAR(sought[w]))) {
-      SEXP found = Rf_coerceVector(PROTECT(Rf_match(wanted, names, 0)), LGLSXP);
-      UNPROTECT(1);
-      return found;
+      return R_NilValue;
     }
   }
-  SEXP result = PROTECT(Rf_allocVector(LGLSXP, count));
-  int *flags = LOGICAL(result);
+  SEXP room = PROTECT(Rf_allocVector(INTSXP, count));
+  int *numbers = INTEGER(room);
   const SEXP *texts = STRING_PTR_RO(names);
+  R_xlen_t found = 0;
   for (R_xlen_t k = 0; k < count; k++) {
-    flags[k] = 0;
     for (R_xlen_t w = 0; w < few; w++) {
-      flags[k] = flags[k] || texts[k] == sought[w];
+      if (texts[k] == sought[w]) {
+        numbers[found++] = (int)k + 1;
+        break;
+      }
     }
   }
+  SEXP result = Rf_xlengthgets(room, found);
   UNPROTECT(1);
   return result;
 }

@@ -97,8 +97,8 @@ SEXP ffi_new_kernel(SEXP x, SEXP kernel);
 
 SEXP ffi_bind_columns(SEXP columns, SEXP dims);
 SEXP ffi_is_plain(SEXP columns);
-SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count);
-SEXP ffi_is_among(SEXP names, SEXP wanted);
+SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count, SEXP known_names);
+SEXP ffi_which_among(SEXP names, SEXP wanted);
 SEXP ffi_names_in_order(SEXP names, SEXP wanted);
 
 #endif

@@ -405,3 +405,15 @@ test_that("changing a data.table in place leaves what was learnt from it alone",
     expect_identical(learnt, before, label = deparse1(use))
   }
 })
+
+test_that("columns are found and left out as by base R", {
+  withr::local_seed(1)
+  pool <- c(letters, "", NA, "NA", "\u00b5m", iconv("\u00b5m", "UTF-8", "latin1"))
+  for (case in 1:100) {
+    names <- sample(pool, sample(0:40, 1), replace = TRUE)
+    wanted <- sample(pool, sample(0:20, 1), replace = TRUE)
+    found <- which_among(names, wanted)
+    expect_identical(found, which(names %in% wanted))
+    expect_identical(numbers_without(length(names), found), which(!names %in% wanted))
+  }
+})
