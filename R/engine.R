@@ -40,7 +40,7 @@ learn_x <- function(data, spec, split) {
   counts <- training_counts(split, nrow(data$y))
   x <- data$x
   if (!is.null(data$relearn) && any(counts != 1L)) {
-    x <- relearn_terms(data$relearn, rep(seq_along(counts), counts), nrow(x))
+    x <- relearn_terms(data$relearn, rep(seq_along(counts), counts), x)
   }
   learnt <- run_steps(
     data$prep,

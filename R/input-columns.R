@@ -7,18 +7,9 @@ holds_numbers <- function(column) {
     !inherits(column, c("factor", "integer64"))
 }
 
-# Some columns of a list or data frame. All of them come back as they are, class included: copying
-# a very long list takes as long as copying its numbers.
-pick_columns <- function(columns, index) {
-  if (identical(index, seq_along(columns))) columns else .subset(columns, index)
-}
-
-# The matrix of some columns, in one look at each; NULL unless all are named and hold plain numbers.
-# A model's `known_names` for them save copying their own.
-plain_matrix <- function(columns, index, rows, known_names = NULL) {
-  if (length(index) > 0L && !is.null(names(columns))) {
-    .Call(ffi_bind_plain, columns, index, rows, known_names)
-  }
+# The places in `index` of those columns that are no plain vector of `count` numbers.
+special_columns <- function(columns, index, count) {
+  .Call(ffi_special_columns, columns, index, count)
 }
 
 # `which(names %in% wanted)`, and quick for very many names.
@@ -32,16 +23,38 @@ numbers_without <- function(count, omitted) {
   sequence.default(c(omitted, count + 1L) - starts, starts)
 }
 
-# A double matrix, without a copy where the one column already is one.
-bind_columns <- function(columns, rows, names, width = length(names)) {
-  first <- if (length(columns) == 1L) columns[[1L]]
-  if (is.double(first) && identical(dim(first), c(rows, width))) {
-    return(first)
+# The positions of the data's columns that have one of these names, under those names.
+find_columns <- function(data, names) {
+  found <- which_among(names(data), names)
+  names(found) <- names(data)[found]
+  found
+}
+
+# The first column of each of these names that the data has.
+pick_by_name <- function(data, names) {
+  found <- find_columns(data, names)
+  .subset(data, found[match(names, names(found), 0L)])
+}
+
+# The `columns` that `index` numbers have `count` rows, of which `rows` are taken. Its negatives
+# number `blocks`, which hold just those rows. A lone block of doubles is not copied.
+bind_columns <- function(
+  blocks,
+  count,
+  names,
+  width = length(names),
+  index = -seq_along(blocks),
+  columns = NULL,
+  rows = NULL
+) {
+  height <- if (is.null(rows)) count else length(rows)
+  lone <- if (identical(index, -1L)) blocks[[1L]]
+  if (is.double(lone) && identical(dim(lone), c(height, width))) {
+    return(lone)
   }
-  x <- .Call(ffi_bind_columns, columns, c(rows, width))
+  x <- .Call(ffi_bind_columns, columns, index, count, rows, blocks, width)
   if (is.null(x)) {
-    check_lengths(columns, rows)
-    stop_input("The variables differ in length; each must have ", counted(rows, "row"), ".")
+    stop_input("The variables differ in length; each must have ", counted(height, "row"), ".")
   }
   dimnames(x) <- list(NULL, names)
   x
@@ -129,32 +142,47 @@ stop_not_numbers <- function(column, label, hint = NULL) {
   )
 }
 
+# `levels(factor(column))`, without turning a long factor into text.
+levels_present <- function(column) {
+  if (!is.factor(column)) {
+    return(levels(factor(unique(as.vector(column)))))
+  }
+  levels <- levels(column)
+  levels[tabulate(column, length(levels)) > 0L & !is.na(levels)]
+}
+
 # The contrast matrix of a category, with a row for each level that occurs, or for every level.
 category_coding <- function(column, name, is_named, keeps_levels = FALSE) {
-  label <- paste("column", quoted(name))
-  levels <- levels(factor(column))
+  levels <- levels_present(column)
   is_crowded <- length(levels) > max(4, length(column) / 2)
-  misread <- !is.null(misread_number(as.character(column)))
+  is_misread <- function() !is.null(misread_number(as.character(column)))
   is_refused <- if (is.factor(column)) {
-    is_crowded && (misread || (!is_named && length(levels) == length(column)))
+    is_crowded && (is_misread() || (!is_named && length(levels) == length(column)))
   } else {
-    misread || !is_named || is.matrix(column)
+    !is_named || is.matrix(column) || is_misread()
   }
   if (is_refused) {
-    stop_text(column, label)
+    stop_text(column, paste("column", quoted(name)))
   }
   levels <- if (keeps_levels) levels(column) else levels
   if (length(levels) < 2L) {
     return(matrix(0, length(levels), 1L, dimnames = list(levels, name)))
   }
-  coding <- stats::contrasts(if (identical(levels, levels(column))) column else factor(column))
+  if (!identical(levels, levels(column))) {
+    column <- factor(levels, levels, ordered = is.ordered(column))
+  }
+  coding <- stats::contrasts(column)
   dimnames(coding) <- list(levels, paste0(name, colnames(coding) %||% seq_len(ncol(coding))))
   coding
 }
 
 match_levels <- function(column, levels, name, hint = NULL) {
-  index <- match(as.character(column), levels)
-  unseen <- unique(as.character(column)[is.na(index) & !is.na(column)])
+  index <- if (is.factor(column) && !anyNA(levels)) {
+    match(levels(column), levels)[column]
+  } else {
+    match(as.character(column), levels)
+  }
+  unseen <- if (anyNA(index)) unique(as.character(column)[is.na(index) & !is.na(column)])
   if (length(unseen) > 0L) {
     stop_input(
       "Column ",

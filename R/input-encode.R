@@ -8,19 +8,31 @@
 #
 # What a model keeps of a table is duplicated, since data.table changes names and columns in place.
 
-# `bare` indexes the `columns` that enter as they are, `place` orders them among the
-# computed terms, and `named` indexes those that a formula names.
+# `bare` indexes the `columns` that enter as they are, and `named` those that a formula names. The
+# `place` of one of its `computed` terms is the count of bare variables before it, plus a fraction
+# that orders the terms.
 frame_predictors <- function(x) {
   structure(
     list(
       columns = x,
       bare = seq_along(x),
-      place = seq_along(x),
       rows = .row_names_info(x, 2L),
       row_names = given_row_names(x)
     ),
     class = "briskpls_predictors"
   )
+}
+
+# The predictors without the bare variables of these rising numbers.
+without_bare <- function(predictors, dropped) {
+  if (length(dropped) > 0L) {
+    predictors$bare <- predictors$bare[-dropped]
+    place <- predictors$computed$place
+    if (!is.null(place)) {
+      predictors$computed$place <- place - findInterval(place, dropped)
+    }
+  }
+  predictors
 }
 
 as_predictors <- function(x, name = "x") {
@@ -34,9 +46,9 @@ as_predictors <- function(x, name = "x") {
   }
 }
 
-variable_shape <- function(column, name, is_named, is_alone, keeps_levels) {
+variable_shape <- function(column, name, rows, is_named, is_alone, keeps_levels) {
   if (is.factor(column) || is.character(column)) {
-    coding <- category_coding(column, name, is_named, keeps_levels)
+    coding <- category_coding(take_rows(column, rows), name, is_named, keeps_levels)
     return(list(coding = coding, names = colnames(coding)))
   }
   if (!holds_numbers(column)) {
@@ -54,62 +66,71 @@ variable_shape <- function(column, name, is_named, is_alone, keeps_levels) {
   list(inner = inner, width = ncol(column), names = names)
 }
 
-learn_blueprint <- function(predictors, rows) {
-  columns <- pick_columns(predictors$columns, predictors$bare)
-  if (!is.null(rows)) {
-    check_lengths(columns, predictors$rows)
-    columns <- lapply(columns, take_rows, rows)
+# A blueprint's fields for the bare variables, as the given rows show them.
+learn_variables <- function(predictors, rows) {
+  columns <- predictors$columns
+  bare <- predictors$bare
+  variables <- names(columns) %||% character(length(columns))
+  variables <- if (identical(bare, seq_along(variables))) duplicate(variables) else variables[bare]
+  special <- special_columns(columns, bare, predictors$rows)
+  if (length(special) == 0L) {
+    return(list(variables = variables, special = special, shapes = list()))
   }
-  variables <- duplicate(names(columns)) %||% character(length(columns))
-  special <- which(!.Call(ffi_is_plain, columns))
-  is_alone <- length(columns) == 1L && is.null(predictors$computed)
-  shapes <- lapply(special, function(k) {
-    variable_shape(
-      columns[[k]],
-      variables[k],
-      predictors$bare[k] %in% predictors$named,
-      is_alone,
-      isTRUE(predictors$keeps_levels)
-    )
+  columns <- .subset(columns, bare[special])
+  check_lengths(columns, predictors$rows)
+  is_named <- bare[special] %in% predictors$named
+  is_alone <- length(bare) == 1L && is.null(predictors$computed)
+  keeps_levels <- isTRUE(predictors$keeps_levels)
+  shapes <- lapply(seq_along(special), function(k) {
+    variable_shape(columns[[k]], variables[special[k]], rows, is_named[k], is_alone, keeps_levels)
   })
-  blueprint <- list(variables = variables, special = special, shapes = shapes)
-  names <- variables
-  kinds <- integer(length(variables))
-  kinds[special] <- vapply(
-    seq_along(special),
-    function(k) {
-      if (!is.null(shapes[[k]]$coding)) {
-        -1L
-      } else if (length(shapes[[k]]$names) > 1L) {
-        special[k]
-      } else {
-        0L
-      }
-    },
-    0L
-  )
-  if (length(special) > 0L || !is.null(predictors$computed)) {
-    names <- as.list(variables)
-    names[special] <- lapply(shapes, `[[`, "names")
-  }
-  learnt <- NULL
-  if (!is.null(predictors$computed)) {
-    learnt <- learn_computed(predictors, rows)
+  list(variables = variables, special = special, shapes = shapes)
+}
+
+# Sets computed terms among `count` bare variables: the `order` of all, the terms `sorted` as they
+# stand there, and how many variables each of those `follows`.
+arrange_terms <- function(count, place) {
+  sorted <- order(place)
+  follows <- as.integer(pmin(place[sorted], count))
+  starts <- c(0L, follows)
+  runs <- rbind(c(follows, count) - starts, c(rep(1L, length(place)), 0L))
+  order <- sequence.default(runs, rbind(starts + 1L, c(count + sorted, 0L)))
+  list(order = order, sorted = sorted, follows = follows)
+}
+
+# Adds x's columns to a blueprint, given the `learnt` terms. Plain variables may be very many, so
+# only the other pieces are looked at singly.
+lay_out_pieces <- function(blueprint, learnt) {
+  count <- length(blueprint$variables)
+  slots <- blueprint$special
+  names <- lapply(blueprint$shapes, `[[`, "names")
+  kinds <- slots * (lengths(names) > 1L)
+  kinds[lengths(lapply(blueprint$shapes, `[[`, "coding")) > 0L] <- -1L
+  if (!is.null(learnt)) {
+    terms <- arrange_terms(count, learnt$place)
     blueprint$computed <- learnt$computed
-    blueprint$order <- order(c(predictors$place, learnt$place))
-    names <- c(names, learnt$names)[blueprint$order]
-    is_block <- lengths(learnt$names) > 20L
-    kinds <- c(kinds, ifelse(is_block, length(kinds) + seq_along(is_block), -1L))[blueprint$order]
+    blueprint$order <- terms$order
+    term_names <- lapply(learnt$blocks[terms$sorted], colnames)
+    slots <- c(slots + findInterval(slots - 1L, terms$follows), terms$follows + seq_along(term_names))
+    in_x <- order(slots)
+    slots <- slots[in_x]
+    names <- c(names, term_names)[in_x]
+    kinds <- c(kinds, ifelse(lengths(term_names) > 20L, count + terms$sorted, -1L))[in_x]
   }
-  blueprint$kinds <- if (is.list(names)) rep(kinds, lengths(names)) else kinds
-  blueprint$piece_widths <- if (is.list(names)) lengths(names)
-  blueprint$names <- unlist(names, use.names = FALSE)
-  blueprint$width <- length(blueprint$names)
-  list(blueprint = blueprint, columns = columns, inputs = learnt$inputs, frame = learnt$frame)
+  pieces <- blueprint$order %||% seq_len(count)
+  widths <- lengths(names)
+  columns <- sequence.default(widths, slots + cumsum(widths - 1L) - (widths - 1L))
+  blueprint$kinds <- integer(length(pieces) + sum(widths - 1L))
+  blueprint$kinds[columns] <- rep.int(kinds, widths)
+  blueprint$piece_widths <- rep.int(1L, length(pieces))
+  blueprint$piece_widths[slots] <- widths
+  blueprint$names <- blueprint$variables[rep.int(pieces, blueprint$piece_widths)]
+  blueprint$names[columns] <- unlist(names, use.names = FALSE)
+  blueprint
 }
 
 check_lengths <- function(columns, rows) {
-  for (k in which(lengths(columns) != rows)) {
+  for (k in seq_along(columns)) {
     if (NROW(columns[[k]]) != rows) {
       has <- counted(NROW(columns[[k]]), "row")
       stop_input("Variable ", quoted(names(columns)[k]), " has ", has, ", not ", rows, ".")
@@ -134,24 +155,24 @@ encode_variable <- function(column, shape, name, argument) {
   match_matrix(column, shape$inner, shape$width, paste0(argument, "$", name))
 }
 
-# `columns` holds the bare variables in the blueprint's order, `inputs` those of its computed terms.
-encode_columns <- function(blueprint, columns, inputs, rows, argument, env = globalenv()) {
-  special <- blueprint$special
-  if (argument != "data") {
-    special <- union(special, which(!.Call(ffi_is_plain, columns)))
+# x from a table of `count` rows, or from its `rows`. `index` numbers the blueprint's variables
+# among the `columns`; those at its `special` places need coding. `terms` has each term's block.
+encode_columns <- function(blueprint, columns, index, special, terms, count, rows, argument) {
+  blocks <- list()
+  if (length(special) > 0L) {
+    shapes <- blueprint$shapes[match(special, blueprint$special)]
+    given <- .subset(columns, index[special])
+    check_lengths(given, count)
+    blocks <- lapply(seq_along(special), function(k) {
+      name <- blueprint$variables[special[k]] %||% names(given)[k]
+      encode_variable(take_rows(given[[k]], rows), shapes[[k]], name, argument)
+    })
+    index[special] <- -seq_along(special)
   }
-  for (k in special) {
-    columns <- unclass(columns)
-    check_lengths(columns[k], rows)
-    shape <- blueprint$shapes[match(k, blueprint$special)][[1L]]
-    columns[[k]] <- encode_variable(columns[[k]], shape, blueprint$variables[k], argument)
+  if (!is.null(terms)) {
+    index <- c(index, -length(blocks) - seq_along(terms))[blueprint$order]
   }
-  if (!is.null(blueprint$computed)) {
-    columns <- c(unclass(columns), encode_computed(blueprint$computed, inputs, env)$blocks)[
-      blueprint$order
-    ]
-  }
-  bind_columns(columns, rows, blueprint$names)
+  bind_columns(c(blocks, terms), count, blueprint$names, blueprint$width, index, columns, rows)
 }
 
 # x and its blueprint for the given rows (NULL for all). Terms that learn from the
@@ -161,32 +182,27 @@ encode_training <- function(predictors, rows) {
     x <- take_rows(predictors$matrix, rows)
     return(list(x = x, blueprint = list(names = dimnames(x)[[2L]], width = dim(x)[2L])))
   }
-  x <- if (is.null(rows) && is.null(predictors$computed)) {
-    plain_matrix(predictors$columns, predictors$bare, predictors$rows)
+  blueprint <- learn_variables(predictors, rows)
+  learnt <- if (!is.null(predictors$computed)) learn_computed(predictors, rows)
+  if (length(blueprint$special) > 0L || !is.null(learnt)) {
+    blueprint <- lay_out_pieces(blueprint, learnt)
+  } else {
+    blueprint$kinds <- integer(length(blueprint$variables))
+    blueprint$names <- blueprint$variables
   }
-  if (!is.null(x)) {
-    names <- dimnames(x)[[2L]]
-    blueprint <- list(
-      variables = names,
-      special = integer(),
-      shapes = list(),
-      kinds = integer(length(names)),
-      names = names,
-      width = length(names)
-    )
-    return(list(x = x, blueprint = blueprint, relearn = NULL, term_frame = NULL))
-  }
-  learnt <- learn_blueprint(predictors, rows)
-  blueprint <- learnt$blueprint
-  count <- if (is.null(rows)) predictors$rows else length(rows)
-  env <- environment(predictors$computed$formula)
-  x <- encode_columns(blueprint, learnt$columns, learnt$inputs, count, "data", env)
+  blueprint$width <- length(blueprint$names)
+  x <- encode_columns(
+    blueprint,
+    predictors$columns,
+    predictors$bare,
+    blueprint$special,
+    learnt$blocks,
+    predictors$rows,
+    rows,
+    "data"
+  )
   relearn <- if (isTRUE(blueprint$computed$learns)) {
-    duplicate(list(
-      blueprint = blueprint,
-      columns = as.list(learnt$columns),
-      inputs = learnt$inputs
-    ))
+    list(blueprint = blueprint, inputs = duplicate(learnt$inputs))
   }
   list(x = x, blueprint = blueprint, relearn = relearn, term_frame = duplicate(learnt$frame))
 }

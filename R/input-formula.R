@@ -85,8 +85,7 @@ evaluate_in <- function(expr, data, env) {
   if (!is.language(expr)) {
     return(expr)
   }
-  used <- match(all.vars(expr), names(data), 0L)
-  eval(expr, .subset(data, used), env)
+  eval(expr, pick_by_name(data, all.vars(expr)), env)
 }
 
 # Those of the workspace's variables that have these names.
@@ -95,13 +94,15 @@ workspace_variables <- function(names, env) {
   found[!vapply(found, function(value) is.null(value) || is.function(value), NA)]
 }
 
-# The bare variables' positions among `count` columns, each with the place of its term. `mentioned`
-# holds the positions of those that the formula names.
-bare_variables <- function(parts, mentioned, dot, count) {
+# The bare variables' `position`s among the columns, and how many each term adds. `mentioned` holds
+# the positions of those that the formula names; `.` is the first `width`, less the `omitted`.
+bare_variables <- function(parts, mentioned, width, omitted) {
   is_bare <- vapply(parts$terms, is.symbol, NA)
   names <- vapply(parts$terms[is_bare], as.character, "")
   positions <- as.list(unname(mentioned)[match(names, names(mentioned))])
-  positions[names == "."] <- list(dot)
+  # The columns that are not mentioned, maybe very many, share one fate. Position 0 stands for them.
+  in_dot <- unname(mentioned)[mentioned <= width & !mentioned %in% omitted]
+  positions[names == "."] <- list(c(0L, in_dot))
   unknown <- names[!names %in% c(".", names(mentioned))]
   if (length(unknown) > 0L) {
     stop_input("The formula names ", listed(quoted(unknown)), ", which `data` does not have.")
@@ -109,26 +110,34 @@ bare_variables <- function(parts, mentioned, dot, count) {
   if (anyDuplicated(names(mentioned))) {
     check_unambiguous(names, names(mentioned), "data")
   }
-  position <- if (length(positions) == 1L) positions[[1L]] else unlist(positions)
-  place <- rep(which(is_bare), lengths(positions))
+  position <- as.integer(unlist(positions))
+  term <- rep(which(is_bare), lengths(positions))
   if (length(names) > 1L || !all(parts$added)) {
-    is_removal <- !parts$added[place]
-    last_removal <- replace(integer(count), position[is_removal], place[is_removal])
-    kept <- which(place > last_removal[position])
-    first_kept <- replace(integer(count), rev(position[kept]), rev(kept))
-    kept <- kept[first_kept[position[kept]] == kept]
+    kept <- surviving_entries(position, parts$added[term])
     position <- position[kept]
-    place <- place[kept]
+    term <- term[kept]
   }
-  list(position = position, place = place, named = unlist(positions[names != "."]))
+  counts <- tabulate(term, length(is_bare))
+  dot_term <- term[position == 0L]
+  if (length(dot_term) > 0L) {
+    elsewhere <- in_dot[!in_dot %in% position[term == dot_term]]
+    dot <- numbers_without(width, mentioned[mentioned %in% c(omitted, elsewhere)])
+    counts[dot_term] <- length(dot)
+    position <- if (all(term == dot_term)) {
+      dot
+    } else {
+      c(position[term < dot_term], dot, position[term > dot_term])
+    }
+  }
+  list(position = position, counts = counts, named = unlist(positions[names != "."]))
 }
 
-# The positions of the data's columns that have one of these names, under those names. Reading
-# very many names is slow, so this is the one look at them all.
-find_columns <- function(data, names) {
-  found <- which_among(names(data), names)
-  names(found) <- names(data)[found]
-  found
+# Where items are added and removed in turn: each one's first entry after its last removal.
+surviving_entries <- function(items, is_added) {
+  removals <- rev(which(!is_added))
+  last_removal <- c(0L, removals)[match(items, items[removals], 0L) + 1L]
+  kept <- which(seq_along(items) > last_removal)
+  kept[!duplicated(items[kept])]
 }
 
 # The predictors that a formula describes; see frame_predictors() for the fields. `mentioned`
@@ -141,38 +150,30 @@ formula_predictors <- function(formula, data, mentioned, reserved) {
   if ("." %in% named && is.null(data)) {
     stop_input("A formula with `.` needs `data`.")
   }
-  is_reserved <- names(mentioned) %in% c(responses, reserved)
-  dot <- numbers_without(length(names(data)), mentioned[is_reserved])
+  width <- length(names(data))
+  omitted <- mentioned[names(mentioned) %in% c(responses, reserved)]
   columns <- data %||% list()
   found <- workspace_variables(named[!named %in% c(".", names(mentioned))], env)
   if (length(found) > 0L) {
     mentioned <- c(mentioned, stats::setNames(length(columns) + seq_along(found), names(found)))
     columns <- c(unclass(columns), found)
   }
-  bare <- bare_variables(parts, mentioned, dot, length(columns))
+  bare <- bare_variables(parts, mentioned, width, omitted)
   own <- mentioned[names(mentioned) == responses[1L]]
   if (is.symbol(formula[[2L]]) && any(own %in% bare$named) && any(own %in% bare$position)) {
     stop_input("The response ", quoted(responses), " is also a predictor.")
   }
-  predictors <- list(
-    columns = columns,
-    bare = bare$position,
-    place = bare$place,
-    named = bare$named
-  )
+  predictors <- list(columns = columns, bare = bare$position, named = bare$named)
   if (all(vapply(parts$terms, is.symbol, NA))) {
     predictors
   } else {
-    add_computed_terms(predictors, parts, dot, env)
+    add_computed_terms(predictors, parts, bare$counts, numbers_without(width, omitted), env)
   }
 }
 
 # Hands `terms()` the calls, and the bare variables that their coding depends on.
-add_computed_terms <- function(predictors, parts, dot, env) {
+add_computed_terms <- function(predictors, parts, bare_counts, dot, env) {
   names <- names(predictors$columns)
-  # The columns that `.` stands for share a term, and keep their own order within it.
-  predictors$place <- predictors$place +
-    seq_along(predictors$place) / (length(predictors$place) + 1)
   is_call <- !vapply(parts$terms, is.symbol, NA)
   calls <- parts$terms[is_call]
   if ("." %in% unlist(lapply(calls, all.vars))) {
@@ -186,20 +187,19 @@ add_computed_terms <- function(predictors, parts, dot, env) {
     }
   }
   crossed <- calls[vapply(calls, is_call_to, NA, c(":", "*", "^", "/", "%in%"))]
-  is_shared <- names[predictors$bare] %in% unlist(lapply(crossed, all.vars))
-  terms <- c(lapply(names[predictors$bare[is_shared]], as.name), calls)
-  place <- c(predictors$place[is_shared], which(is_call))
+  in_crossings <- which_among(names, as.character(unlist(lapply(crossed, all.vars))))
+  shared <- if (length(in_crossings) > 0L) which(predictors$bare %in% in_crossings)
+  terms <- c(lapply(names[predictors$bare[shared]], as.name), calls)
+  follows <- c(shared, cumsum(bare_counts)[is_call])
   is_removal <- !is_call & !parts$added
   removed <- Filter(function(term) !identical(term, quote(.)), parts$terms[is_removal])
-  added <- c(rep(TRUE, sum(is_shared)), parts$added[is_call])
-  sorted <- order(place)
+  added <- c(rep(TRUE, length(shared)), parts$added[is_call])
+  sorted <- order(follows)
   rhs <- sum_of(c(terms[sorted], removed), c(added[sorted], logical(length(removed))))
   predictors$computed <- list(
     formula = stats::as.formula(call("~", rhs), env),
     terms = terms,
-    place = place
+    place = follows + order(sorted) / (length(terms) + 1)
   )
-  predictors$bare <- predictors$bare[!is_shared]
-  predictors$place <- predictors$place[!is_shared]
-  predictors
+  without_bare(predictors, shared)
 }

@@ -15,15 +15,27 @@ check_unambiguous <- function(wanted, offered, argument) {
   }
 }
 
+# The positions of the wanted names if they stand in order, and nowhere else; otherwise NULL. This
+# usual case needs no look at the names' text, which is slow where there are very many.
+match_in_order <- function(wanted, offered) {
+  if (length(offered) > 2L * length(wanted)) {
+    index <- which_among(offered, wanted)
+    return(if (identical(offered[index], wanted)) index)
+  }
+  skipped <- .Call(ffi_names_to_skip, offered, wanted)
+  if (!is.null(skipped) && length(which_among(wanted, offered[skipped])) == 0L) {
+    numbers_without(length(offered), skipped)
+  }
+}
+
 # The position of each wanted name. read.csv() turns "1100" into "X1100", so names that
 # differ only in that way match too.
 match_names <- function(wanted, offered, argument) {
   if (identical(wanted, offered)) {
     return(seq_along(wanted))
   }
-  # The usual case needs no look at the names' text, which is slow where there are very many.
-  index <- .Call(ffi_names_in_order, as.character(offered), wanted)
-  if (length(index) > 0L && length(which_among(wanted, offered[-index])) == 0L) {
+  index <- match_in_order(wanted, as.character(offered))
+  if (!is.null(index)) {
     return(index)
   }
   if (anyDuplicated(wanted)) {
@@ -99,11 +111,16 @@ match_matrix <- function(x, names, width, argument) {
   x
 }
 
+# The rows of a data frame, or else of one of a list's elements.
+table_rows <- function(table, element = 1L) {
+  if (is.data.frame(table)) .row_names_info(table, 2L) else NROW(.subset(table, element)[[1L]])
+}
+
 match_frame <- function(columns, names, width, argument) {
   if (length(which_among(names(columns), as.character(names[1L]))) == 0L) {
     blocks <- Filter(
       function(column) is.matrix(column) && ncol(column) >= width,
-      .subset(columns, !.Call(ffi_is_plain, columns))
+      .subset(columns, special_columns(columns, seq_along(columns), table_rows(columns)))
     )
     if (length(blocks) == 1L && !any(names %in% names(columns))) {
       return(match_matrix(blocks[[1L]], names, width, argument))
@@ -115,16 +132,9 @@ match_frame <- function(columns, names, width, argument) {
   } else {
     index <- match_names(names, names(columns), argument)
   }
-  rows <- NROW(.subset2(columns, index[1L]))
-  x <- if (!is.null(names)) plain_matrix(columns, index, rows, names)
-  if (!is.null(x)) {
-    return(x)
-  }
-  columns <- pick_columns(columns, index)
-  for (k in which(!.Call(ffi_is_plain, columns))) {
-    encode_variable(columns[[k]], NULL, names(columns)[k], argument)
-  }
-  bind_columns(columns, rows, names, width)
+  count <- table_rows(columns, index[1L])
+  special <- special_columns(columns, index, count)
+  encode_columns(list(names = names, width = width), columns, index, special, NULL, count, NULL, argument)
 }
 
 # Whether `newdata` offers x's own columns, and not the variables that they came from.
@@ -137,7 +147,7 @@ offers_coded_columns <- function(blueprint, newdata) {
     return(TRUE)
   }
   length(blueprint$special) > 0L &&
-    !any(blueprint$variables[blueprint$special] %in% names(newdata)) &&
+    length(which_among(names(newdata), blueprint$variables[blueprint$special])) == 0L &&
     any(c(blueprint$names, make.names(blueprint$names)) %in% names(newdata))
 }
 
@@ -155,22 +165,15 @@ encode_new <- function(blueprint, newdata, argument = "newdata") {
   }
   offered <- names(newdata)
   index <- match_names(blueprint$variables, offered, argument)
-  is_plain <- length(blueprint$special) == 0L && is.null(blueprint$computed)
-  x <- if (is_plain && is.data.frame(newdata)) {
-    plain_matrix(newdata, index, .row_names_info(newdata, 2L), blueprint$variables)
-  }
-  if (!is.null(x)) {
-    return(x)
-  }
-  columns <- pick_columns(newdata, index)
   needed <- blueprint$computed$inputs
-  inputs <- if (!is.null(needed)) {
-    stats::setNames(.subset(newdata, match_names(needed, offered, argument)), needed)
+  sources <- if (!is.null(needed)) match_names(needed, offered, argument)
+  count <- table_rows(newdata, if (length(index) > 0L) index[1L] else sources[1L])
+  special <- special_columns(newdata, index, count)
+  if (length(blueprint$special) > 0L) {
+    special <- union(blueprint$special, special)
   }
-  rows <- if (is.data.frame(newdata)) {
-    .row_names_info(newdata, 2L)
-  } else {
-    NROW(c(columns, inputs)[[1L]])
+  terms <- if (!is.null(blueprint$computed)) {
+    term_blocks(blueprint$computed, stats::setNames(.subset(newdata, sources), needed))
   }
-  encode_columns(blueprint, columns, inputs, rows, argument)
+  encode_columns(blueprint, newdata, index, special, terms, count, NULL, argument)
 }

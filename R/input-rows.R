@@ -143,15 +143,16 @@ check_enough_rows <- function(count) {
 
 # Spreadsheets leave empty columns, which are read as logical. One that a formula names stays.
 without_blank_columns <- function(predictors) {
-  is_blank <- function(column) is.logical(column) && all(is.na(column))
-  blank <- vapply(.subset(predictors$columns, predictors$bare), is_blank, NA) &
-    !predictors$bare %in% predictors$named
-  if (any(blank)) {
+  if (is.null(predictors$columns)) {
+    return(predictors)
+  }
+  blank <- .Call(ffi_blank_columns, predictors$columns, predictors$bare, predictors$rows)
+  blank <- blank[!predictors$bare[blank] %in% predictors$named]
+  if (length(blank) > 0L) {
     names <- names(predictors$columns)[predictors$bare[blank]]
     inform_user("Left out the empty ", listed(paste("column", quoted(names))), ".")
-    predictors[c("bare", "place")] <- list(predictors$bare[!blank], predictors$place[!blank])
   }
-  predictors
+  without_bare(predictors, blank)
 }
 
 # x and its blueprint for the given `rows`, which come back as NULL if they are all there are.
@@ -261,7 +262,6 @@ select_rows <- function(data, rows) {
       data$groups <- label_codes(data$groups)
     }
     if (!is.null(data$relearn)) {
-      data$relearn$columns <- lapply(data$relearn$columns, take_rows, rows)
       data$relearn$inputs <- lapply(data$relearn$inputs, take_rows, rows)
     }
   }

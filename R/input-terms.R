@@ -21,7 +21,7 @@ learn_term_values <- function(computed, inputs, env) {
 learn_computed <- function(predictors, rows) {
   formula <- predictors$computed$formula
   terms <- with_cause(stats::terms(formula), "Cannot read the formula.")
-  values <- .subset(predictors$columns, intersect(all.vars(formula), names(predictors$columns)))
+  values <- pick_by_name(predictors$columns, all.vars(formula))
   by_row <- vapply(values, NROW, 0) == predictors$rows
   inputs <- lapply(values[by_row], take_rows, rows)
   learnt <- learn_term_values(
@@ -37,13 +37,15 @@ learn_computed <- function(predictors, rows) {
   computed$classes <- attr(computed$terms, "dataClasses")
   computed$levels <- stats::.getXlevels(computed$terms, learnt$frame)
   computed$learns <- !identical(attr(computed$terms, "predvars"), attr(terms, "variables"))
-  coded <- encode_computed(computed, inputs, environment(formula))
+  # With its learnt values, a term such as poly() rounds as it will on new rows.
+  frame <- if (computed$learns) term_frame(computed, inputs, environment(formula)) else learnt$frame
+  coded <- encode_computed(computed, frame)
   computed$contrasts <- coded$contrasts
   list(
     computed = computed,
     inputs = inputs,
     frame = structure(learnt$frame, terms = NULL),
-    names = lapply(coded$blocks, colnames),
+    blocks = coded$blocks,
     place = term_places(terms, predictors$computed)
   )
 }
@@ -57,9 +59,8 @@ term_places <- function(terms, written) {
   ifelse(attr(terms, "order") > 1L | is.na(place), Inf, place)
 }
 
-# The model matrix, as one block for each term.
-encode_computed <- function(computed, inputs, env) {
-  frame <- term_frame(computed, inputs, env)
+# The model matrix of a term_frame(), as one block for each term.
+encode_computed <- function(computed, frame) {
   for (name in names(computed$levels)) {
     levels <- computed$levels[[name]]
     index <- match_levels(frame[[name]], levels, name)
@@ -77,10 +78,18 @@ encode_computed <- function(computed, inputs, env) {
   list(blocks = blocks, contrasts = attr(coded, "contrasts"))
 }
 
-# x for every row, with the computed terms learnt from the rows `train` alone.
-relearn_terms <- function(relearn, train, rows) {
+term_blocks <- function(computed, inputs) {
+  encode_computed(computed, term_frame(computed, inputs, globalenv()))$blocks
+}
+
+# x, with the computed terms learnt from the rows `train` alone.
+relearn_terms <- function(relearn, train, x) {
   blueprint <- relearn$blueprint
   seen <- lapply(relearn$inputs, take_rows, train)
-  blueprint$computed <- learn_term_values(blueprint$computed, seen, globalenv())$computed
-  encode_columns(blueprint, relearn$columns, relearn$inputs, rows, "data")
+  computed <- learn_term_values(blueprint$computed, seen, globalenv())$computed
+  term <- blueprint$order - length(blueprint$variables)
+  columns <- which(rep.int(term > 0L, blueprint$piece_widths))
+  blocks <- term_blocks(computed, relearn$inputs)[term[term > 0L]]
+  x[, columns] <- bind_columns(blocks, nrow(x), NULL, length(columns))
+  x
 }

@@ -10,9 +10,19 @@ first_columns <- function(values, count) {
   if (ncol(values) == count) values else values[, seq_len(count), drop = FALSE]
 }
 
+# `rows` are row numbers, or NULL for all.
 take_rows <- function(value, rows) {
   if (is.null(rows) || is.null(value)) {
     value
+  } else if (is.double(value) && is.matrix(value) && all(oldClass(value) == "AsIs")) {
+    taken <- .Call(ffi_bind_columns, list(value), 1L, nrow(value), rows, NULL, ncol(value))
+    labels <- dimnames(value)
+    if (!is.null(labels)) {
+      labels[1L] <- list(labels[[1L]][rows])
+    }
+    dimnames(taken) <- labels
+    oldClass(taken) <- oldClass(value)
+    taken
   } else if (length(dim(value)) == 2L) {
     value[rows, , drop = FALSE]
   } else {

@@ -84,7 +84,7 @@ outer_fold <- function(fit, split, progress) {
   data <- fit$data
   train <- which(training_counts(split, fit$n) > 0L)
   if (!is.null(data$relearn)) {
-    data$x <- relearn_terms(data$relearn, train, fit$n)
+    data$x <- relearn_terms(data$relearn, train, data$x)
   }
   data$raw <- NULL
   inner <- select_rows(data, train)

@@ -61,11 +61,11 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_pick_rows, 5),
     ENTRY(ffi_training_kernel, 3),
     ENTRY(ffi_new_kernel, 2),
-    ENTRY(ffi_bind_columns, 2),
-    ENTRY(ffi_is_plain, 1),
-    ENTRY(ffi_bind_plain, 4),
+    ENTRY(ffi_bind_columns, 6),
+    ENTRY(ffi_special_columns, 3),
+    ENTRY(ffi_blank_columns, 3),
     ENTRY(ffi_which_among, 2),
-    ENTRY(ffi_names_in_order, 2),
+    ENTRY(ffi_names_to_skip, 2),
     {NULL, NULL, 0},
 };
 

@@ -1,57 +1,79 @@
-/* Entry points that turn the columns of a table into a matrix. A table may have 200,000 of them. */
+/* Entry points that find the columns of a table and make a matrix of them. There may be 200,000. */
 #include "core/threads.h"
 #include "ffi.h"
 
-enum { FEW_NAMES = 16 };
+/* Columns are copied a batch at a time, so that short ones are still in the cache. */
+enum { FEW_NAMES = 16, BATCH_COLUMNS = 4096 };
 
-/* A stretch of the result and its source: doubles, or else integers. */
+/* The source of one column of the result. */
 typedef struct {
-  const double *doubles;
-  const int *integers;
-  size_t first;
-} piece;
+  const void *cells;
+  bool is_double; /* or else int */
+  bool has_all_rows;
+} source;
 
 typedef struct {
-  const piece *pieces;
-  const piece *end; /* its `first` is the number of cells */
+  source *sources;
+  size_t count;
+  const int *picked; /* the rows to take, from 1, where a source has all; or NULL */
+  size_t rows;
   double *out;
   double missing;
-} bind_job;
+} batch;
 
-static void bind_range(void *data, size_t first, size_t last, size_t thread) {
-  (void)thread;
-  const bind_job *job = data;
-  for (const piece *part = job->pieces; part->first < last; part++) {
-    if (job->end - part > ITEMS_AHEAD) {
-      __builtin_prefetch(part[ITEMS_AHEAD].doubles);
+static void copy_stretch(const batch *job, size_t column, size_t first, size_t last) {
+  const source from = job->sources[column];
+  const int *picked = from.has_all_rows ? job->picked : NULL;
+  const double *doubles = from.cells;
+  const int *integers = from.cells;
+  double *out = job->out + column * job->rows;
+  if (!from.is_double) {
+    for (size_t i = first; i < last; i++) {
+      const int value = integers[picked ? (size_t)picked[i] - 1 : i];
+      out[i] = value == NA_INTEGER ? job->missing : value;
     }
-    const size_t begin = larger(first, part->first);
-    const size_t end = smaller(last, part[1].first);
-    if (part->doubles && begin < end) {
-      copy(part->doubles + (begin - part->first), end - begin, job->out + begin);
+  } else if (picked) {
+    for (size_t i = first; i < last; i++) {
+      out[i] = doubles[picked[i] - 1];
     }
-    for (size_t k = begin; part->integers && k < end; k++) {
-      const int value = part->integers[k - part->first];
-      job->out[k] = value == NA_INTEGER ? job->missing : value;
-    }
+  } else {
+    copy(doubles + first, last - first, out + first);
   }
 }
 
-static piece piece_from(SEXP column, size_t first) {
-  const int type = TYPEOF(column);
-  return type == REALSXP
-             ? (piece){REAL_RO(column), NULL, first}
-             : (piece){NULL, type == LGLSXP ? LOGICAL_RO(column) : INTEGER_RO(column), first};
+static void copy_cells(void *data, size_t first, size_t last, size_t thread) {
+  (void)thread;
+  const batch *job = data;
+  for (size_t column = first / job->rows; column * job->rows < last; column++) {
+    if (column + ITEMS_AHEAD < job->count) {
+      __builtin_prefetch(job->sources[column + ITEMS_AHEAD].cells);
+    }
+    const size_t start = column * job->rows;
+    copy_stretch(job, column, larger(first, start) - start, smaller(last - start, job->rows));
+  }
 }
 
-/* `pieces` has room for one more than `count`. */
-static SEXP bind_pieces(const context *ctx, piece *pieces, size_t count, size_t rows, size_t cols) {
-  pieces[count] = (piece){NULL, NULL, rows * cols};
-  SEXP result = PROTECT(new_r_matrix(rows, cols));
-  bind_job job = {pieces, pieces + count, REAL(result), NA_REAL};
-  run_parallel(ctx, rows * cols, 16.0 * (double)(rows * cols), bind_range, &job);
-  UNPROTECT(1);
-  return result;
+static void copy_batch(const context *ctx, batch *job) {
+  const size_t cells = job->count * job->rows;
+  if (cells > 0) {
+    run_parallel(ctx, cells, 16.0 * (double)cells, copy_cells, job);
+    job->out += cells;
+  }
+  job->count = 0;
+}
+
+/* Queues each of the `width` columns of a numeric or logical vector or matrix. */
+static void add_sources(const context *ctx, batch *job, SEXP values, size_t height, size_t width,
+                        bool has_all_rows) {
+  const bool is_double = TYPEOF(values) == REALSXP;
+  const char *cells = DATAPTR_RO(values);
+  const size_t stride = height * (is_double ? sizeof(double) : sizeof(int));
+  for (size_t j = 0; j < width; j++) {
+    job->sources[job->count++] = (source){cells + j * stride, is_double, has_all_rows};
+    if (job->count == BATCH_COLUMNS) {
+      copy_batch(ctx, job);
+    }
+  }
 }
 
 static SEXP item_at(const SEXP *items, R_xlen_t k, R_xlen_t count) {
@@ -61,79 +83,107 @@ static SEXP item_at(const SEXP *items, R_xlen_t k, R_xlen_t count) {
   return items[k];
 }
 
-/* cbind() for a list of double, integer and logical vectors and matrices; NULL if they
- * do not make up `dims`. */
-SEXP ffi_bind_columns(SEXP columns, SEXP dims) {
+/* cbind() for double, integer and logical vectors and matrices. `index` numbers `columns` of
+ * `row_count` rows, of which `rows` are taken (NULL for all), or if negative, `blocks` that hold
+ * just those. NULL if they do not make up `width` columns. */
+SEXP ffi_bind_columns(SEXP columns, SEXP index, SEXP row_count, SEXP rows, SEXP blocks,
+                      SEXP width) {
   session call;
   const context *ctx = open_session(&call, R_NilValue);
-  const size_t count = (size_t)Rf_xlength(columns);
-  piece *pieces = new_array(ctx, count + 1, sizeof(piece));
-  const size_t rows = (size_t)INTEGER(dims)[0];
-  const size_t cols = (size_t)INTEGER(dims)[1];
-  const SEXP *items = count > 0 ? DATAPTR_RO(columns) : NULL;
-  size_t cells = 0;
-  for (size_t k = 0; k < count; k++) {
-    SEXP column = item_at(items, (R_xlen_t)k, (R_xlen_t)count);
-    pieces[k] = piece_from(column, cells);
-    const size_t length = (size_t)Rf_xlength(column);
-    if (length != rows && (size_t)Rf_nrows(column) != rows) {
+  const R_xlen_t all_columns = Rf_xlength(columns);
+  const SEXP *items = all_columns > 0 ? DATAPTR_RO(columns) : NULL;
+  const R_xlen_t count = Rf_xlength(index);
+  const int *numbers = INTEGER_RO(index);
+  const size_t all_rows = size_from(row_count);
+  size_t unfilled = size_from(width);
+  batch job = {.sources = new_array(ctx, smaller(unfilled, BATCH_COLUMNS), sizeof(source)),
+               .picked = Rf_isNull(rows) ? NULL : INTEGER_RO(rows),
+               .rows = Rf_isNull(rows) ? all_rows : (size_t)Rf_xlength(rows),
+               .missing = NA_REAL};
+  for (size_t i = 0; job.picked && i < job.rows; i++) {
+    if (job.picked[i] < 1 || (size_t)job.picked[i] > all_rows) {
+      Rf_error("row number out of range");
+    }
+  }
+  SEXP result = PROTECT(new_r_matrix(job.rows, unfilled));
+  job.out = REAL(result);
+  for (R_xlen_t k = 0; k < count; k++) {
+    const bool is_block = numbers[k] < 0;
+    SEXP values = is_block ? VECTOR_ELT(blocks, -numbers[k] - 1)
+                           : item_at(items, numbers[k] - 1, all_columns);
+    const size_t height = is_block ? job.rows : all_rows;
+    const size_t length = (size_t)Rf_xlength(values);
+    const bool is_one = height > 0 && length == height;
+    const size_t across = is_one ? 1 : (size_t)Rf_ncols(values);
+    if (across * height != length || across > unfilled) {
+      UNPROTECT(1);
       return R_NilValue;
     }
-    cells += length;
+    unfilled -= across;
+    add_sources(ctx, &job, values, height, across, !is_block);
   }
-  return cells == rows * cols ? bind_pieces(ctx, pieces, count, rows, cols) : R_NilValue;
-}
-
-static bool is_plain(SEXP column) {
-  const int type = TYPEOF(column);
-  return (type == REALSXP || type == INTSXP || type == LGLSXP) && !Rf_isObject(column) &&
-         !Rf_isArray(column);
-}
-
-/* For each element of a list: whether it is a plain numeric or logical vector. */
-SEXP ffi_is_plain(SEXP columns) {
-  const R_xlen_t count = Rf_xlength(columns);
-  SEXP result = PROTECT(Rf_allocVector(LGLSXP, count));
-  int *flags = LOGICAL(result);
-  const SEXP *items = count > 0 ? DATAPTR_RO(columns) : NULL;
-  for (R_xlen_t k = 0; k < count; k++) {
-    flags[k] = is_plain(item_at(items, k, count));
-  }
+  copy_batch(ctx, &job);
   UNPROTECT(1);
+  return unfilled == 0 ? result : R_NilValue;
+}
+
+static SEXP new_r_integers(const int *values, size_t count) {
+  SEXP result = Rf_allocVector(INTSXP, (R_xlen_t)count);
+  int *out = INTEGER(result);
+  for (size_t k = 0; k < count; k++) {
+    out[k] = values[k];
+  }
   return result;
 }
 
-/* The matrix of a named list's columns numbered `index`; NULL unless each is a plain vector of that
- * many rows. Without `known_names` it takes a copy of theirs, which data.table changes in place. */
-SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count, SEXP known_names) {
-  session call;
-  const context *ctx = open_session(&call, R_NilValue);
-  const R_xlen_t all = Rf_xlength(columns);
-  const size_t count = (size_t)Rf_xlength(index);
-  const size_t rows = size_from(row_count);
+static int *room_for_numbers(R_xlen_t count) { return (int *)R_alloc((size_t)count, sizeof(int)); }
+
+typedef bool column_test(SEXP column, R_xlen_t rows);
+
+/* The places in `index` of the columns that pass the test. */
+static inline SEXP places_where(column_test *test, SEXP columns, SEXP index, SEXP row_count) {
+  const R_xlen_t all_columns = Rf_xlength(columns);
+  const SEXP *items = all_columns > 0 ? DATAPTR_RO(columns) : NULL;
+  const R_xlen_t count = Rf_xlength(index);
   const int *numbers = INTEGER_RO(index);
-  piece *pieces = new_array(ctx, count + 1, sizeof(piece));
-  const SEXP *items = DATAPTR_RO(columns);
-  const SEXP *texts = STRING_PTR_RO(PROTECT(Rf_getAttrib(columns, R_NamesSymbol)));
-  const bool copies_names = Rf_isNull(known_names);
-  SEXP names = PROTECT(copies_names ? Rf_allocVector(STRSXP, (R_xlen_t)count) : known_names);
-  for (size_t k = 0; k < count; k++) {
-    SEXP column = item_at(items, numbers[k] - 1, all);
-    if (!is_plain(column) || (size_t)Rf_xlength(column) != rows) {
-      UNPROTECT(2);
-      return R_NilValue;
-    }
-    pieces[k] = piece_from(column, k * rows);
-    if (copies_names) {
-      SET_STRING_ELT(names, (R_xlen_t)k, item_at(texts, numbers[k] - 1, all));
+  const R_xlen_t rows = (R_xlen_t)size_from(row_count);
+  int *places = room_for_numbers(count);
+  size_t found = 0;
+  for (R_xlen_t k = 0; k < count; k++) {
+    if (test(item_at(items, numbers[k] - 1, all_columns), rows)) {
+      places[found++] = (int)k + 1;
     }
   }
-  SEXP x = PROTECT(bind_pieces(ctx, pieces, count, rows, count));
-  SEXP labels = PROTECT(Rf_allocVector(VECSXP, 2));
-  SET_VECTOR_ELT(labels, 1, names);
-  Rf_setAttrib(x, R_DimNamesSymbol, labels);
-  UNPROTECT(4);
-  return x;
+  return new_r_integers(places, found);
+}
+
+static bool is_special(SEXP column, R_xlen_t rows) {
+  const int type = TYPEOF(column);
+  return (type != REALSXP && type != INTSXP && type != LGLSXP) || XLENGTH(column) != rows ||
+         Rf_isObject(column) || Rf_isArray(column);
+}
+
+static bool is_blank(SEXP column, R_xlen_t rows) {
+  (void)rows;
+  if (TYPEOF(column) != LGLSXP) {
+    return false;
+  }
+  const int *cells = LOGICAL_RO(column);
+  R_xlen_t left = XLENGTH(column);
+  while (left > 0 && cells[left - 1] == NA_LOGICAL) {
+    left--;
+  }
+  return left == 0;
+}
+
+/* Columns that are not plain numeric or logical vectors of that many rows. */
+SEXP ffi_special_columns(SEXP columns, SEXP index, SEXP row_count) {
+  return places_where(is_special, columns, index, row_count);
+}
+
+/* Logical columns that hold nothing but NA. */
+SEXP ffi_blank_columns(SEXP columns, SEXP index, SEXP row_count) {
+  return places_where(is_blank, columns, index, row_count);
 }
 
 static bool is_ascii(const char *text) {
@@ -154,10 +204,9 @@ SEXP ffi_which_among(SEXP names, SEXP wanted) {
       return R_NilValue;
     }
   }
-  SEXP room = PROTECT(Rf_allocVector(INTSXP, count));
-  int *numbers = INTEGER(room);
+  int *numbers = room_for_numbers(count);
   const SEXP *texts = STRING_PTR_RO(names);
-  R_xlen_t found = 0;
+  size_t found = 0;
   for (R_xlen_t k = 0; k < count; k++) {
     for (R_xlen_t w = 0; w < few; w++) {
       if (texts[k] == sought[w]) {
@@ -166,24 +215,25 @@ SEXP ffi_which_among(SEXP names, SEXP wanted) {
       }
     }
   }
-  SEXP result = Rf_xlengthgets(room, found);
-  UNPROTECT(1);
-  return result;
+  return new_r_integers(numbers, found);
 }
 
-/* The numbers of the names among which the `wanted` ones stand in order; NULL if they do not. */
-SEXP ffi_names_in_order(SEXP names, SEXP wanted) {
+/* The numbers of the names to skip so as to leave the `wanted` ones; NULL if these do not stand
+ * among them in order. */
+SEXP ffi_names_to_skip(SEXP names, SEXP wanted) {
   const R_xlen_t count = Rf_xlength(names);
   const R_xlen_t needed = Rf_xlength(wanted);
-  SEXP result = PROTECT(Rf_allocVector(INTSXP, needed));
-  int *numbers = INTEGER(result);
   const SEXP *texts = STRING_PTR_RO(names);
   const SEXP *sought = STRING_PTR_RO(wanted);
+  int *numbers = room_for_numbers(count);
+  size_t skipped = 0;
   R_xlen_t found = 0;
-  for (R_xlen_t k = 0; k < count && found < needed; k++) {
-    numbers[found] = (int)k + 1;
-    found += texts[k] == sought[found];
+  for (R_xlen_t k = 0; k < count; k++) {
+    if (found < needed && texts[k] == sought[found]) {
+      found++;
+    } else {
+      numbers[skipped++] = (int)k + 1;
+    }
   }
-  UNPROTECT(1);
-  return found == needed ? result : R_NilValue;
+  return found == needed ? new_r_integers(numbers, skipped) : R_NilValue;
 }

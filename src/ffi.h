@@ -95,10 +95,10 @@ SEXP ffi_pick_rows(SEXP x, SEXP y, SEXP next, SEXP sizes, SEXP progress);
 SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel);
 SEXP ffi_new_kernel(SEXP x, SEXP kernel);
 
-SEXP ffi_bind_columns(SEXP columns, SEXP dims);
-SEXP ffi_is_plain(SEXP columns);
-SEXP ffi_bind_plain(SEXP columns, SEXP index, SEXP row_count, SEXP known_names);
+SEXP ffi_bind_columns(SEXP columns, SEXP index, SEXP row_count, SEXP rows, SEXP blocks, SEXP width);
+SEXP ffi_special_columns(SEXP columns, SEXP index, SEXP row_count);
+SEXP ffi_blank_columns(SEXP columns, SEXP index, SEXP row_count);
 SEXP ffi_which_among(SEXP names, SEXP wanted);
-SEXP ffi_names_in_order(SEXP names, SEXP wanted);
+SEXP ffi_names_to_skip(SEXP names, SEXP wanted);
 
 #endif
