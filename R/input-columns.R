@@ -7,9 +7,12 @@ holds_numbers <- function(column) {
     !inherits(column, c("factor", "integer64"))
 }
 
-# The places in `index` of those columns that are no plain vector of `count` numbers.
-special_columns <- function(columns, index, count) {
-  .Call(ffi_special_columns, columns, index, count)
+# The places in `index` of those columns that are no plain vector of numbers.
+special_columns <- function(columns, index) .Call(ffi_special_columns, columns, index)
+
+# A copy of the names that `index` numbers; "" for numbers past their end.
+names_at <- function(names, index) {
+  if (identical(index, seq_along(names))) duplicate(names) else .Call(ffi_names_at, names, index)
 }
 
 # `which(names %in% wanted)`, and quick for very many names.
@@ -54,6 +57,7 @@ bind_columns <- function(
   }
   x <- .Call(ffi_bind_columns, columns, index, count, rows, blocks, width)
   if (is.null(x)) {
+    check_lengths(.subset(columns, index[index > 0L]), count)
     stop_input("The variables differ in length; each must have ", counted(height, "row"), ".")
   }
   dimnames(x) <- list(NULL, names)

@@ -70,9 +70,8 @@ variable_shape <- function(column, name, rows, is_named, is_alone, keeps_levels)
 learn_variables <- function(predictors, rows) {
   columns <- predictors$columns
   bare <- predictors$bare
-  variables <- names(columns) %||% character(length(columns))
-  variables <- if (identical(bare, seq_along(variables))) duplicate(variables) else variables[bare]
-  special <- special_columns(columns, bare, predictors$rows)
+  variables <- names_at(as.character(names(columns)), bare)
+  special <- special_columns(columns, bare)
   if (length(special) == 0L) {
     return(list(variables = variables, special = special, shapes = list()))
   }
@@ -124,7 +123,7 @@ lay_out_pieces <- function(blueprint, learnt) {
   blueprint$kinds[columns] <- rep.int(kinds, widths)
   blueprint$piece_widths <- rep.int(1L, length(pieces))
   blueprint$piece_widths[slots] <- widths
-  blueprint$names <- blueprint$variables[rep.int(pieces, blueprint$piece_widths)]
+  blueprint$names <- names_at(blueprint$variables, rep.int(pieces, blueprint$piece_widths))
   blueprint$names[columns] <- unlist(names, use.names = FALSE)
   blueprint
 }

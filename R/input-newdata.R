@@ -112,15 +112,15 @@ match_matrix <- function(x, names, width, argument) {
 }
 
 # The rows of a data frame, or else of one of a list's elements.
-table_rows <- function(table, element = 1L) {
-  if (is.data.frame(table)) .row_names_info(table, 2L) else NROW(.subset(table, element)[[1L]])
+table_rows <- function(table, element) {
+  if (is.data.frame(table)) .row_names_info(table, 2L) else NROW(.subset2(table, element))
 }
 
 match_frame <- function(columns, names, width, argument) {
   if (length(which_among(names(columns), as.character(names[1L]))) == 0L) {
     blocks <- Filter(
       function(column) is.matrix(column) && ncol(column) >= width,
-      .subset(columns, special_columns(columns, seq_along(columns), table_rows(columns)))
+      .subset(columns, special_columns(columns, seq_along(columns)))
     )
     if (length(blocks) == 1L && !any(names %in% names(columns))) {
       return(match_matrix(blocks[[1L]], names, width, argument))
@@ -133,7 +133,7 @@ match_frame <- function(columns, names, width, argument) {
     index <- match_names(names, names(columns), argument)
   }
   count <- table_rows(columns, index[1L])
-  special <- special_columns(columns, index, count)
+  special <- special_columns(columns, index)
   encode_columns(list(names = names, width = width), columns, index, special, NULL, count, NULL, argument)
 }
 
@@ -168,7 +168,7 @@ encode_new <- function(blueprint, newdata, argument = "newdata") {
   needed <- blueprint$computed$inputs
   sources <- if (!is.null(needed)) match_names(needed, offered, argument)
   count <- table_rows(newdata, if (length(index) > 0L) index[1L] else sources[1L])
-  special <- special_columns(newdata, index, count)
+  special <- special_columns(newdata, index)
   if (length(blueprint$special) > 0L) {
     special <- union(blueprint$special, special)
   }

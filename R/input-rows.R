@@ -146,7 +146,7 @@ without_blank_columns <- function(predictors) {
   if (is.null(predictors$columns)) {
     return(predictors)
   }
-  blank <- .Call(ffi_blank_columns, predictors$columns, predictors$bare, predictors$rows)
+  blank <- .Call(ffi_blank_columns, predictors$columns, predictors$bare)
   blank <- blank[!predictors$bare[blank] %in% predictors$named]
   if (length(blank) > 0L) {
     names <- names(predictors$columns)[predictors$bare[blank]]
@@ -169,7 +169,18 @@ encode_rows <- function(predictors, rows) {
   encoded
 }
 
-# The same, less the rows that missing values rule out.
+# The encoding of `rows[kept]` from that of `rows`. Only plain variables owe nothing to other rows.
+keep_encoded_rows <- function(encoded, predictors, rows, kept) {
+  if (length(encoded$blueprint$special) > 0L || !is.null(encoded$blueprint$computed)) {
+    return(encode_rows(predictors, rows[kept]))
+  }
+  check_enough_rows(length(kept))
+  encoded$x <- take_rows(encoded$x, kept)
+  encoded$rows <- rows[kept]
+  encoded
+}
+
+# x and its blueprint, less the rows that missing values rule out.
 usable_rows <- function(predictors, y, rows, spec) {
   dropped <- NULL
   if (!is.finite(sum(y))) {
@@ -193,7 +204,7 @@ usable_rows <- function(predictors, y, rows, spec) {
     if (any(drop)) {
       rows <- rows %||% seq_len(nrow(y))
       dropped <- c(dropped, list("missing predictors" = rows[drop]))
-      encoded <- encode_rows(filled, rows[!drop])
+      encoded <- keep_encoded_rows(encoded, filled, rows, which(!drop))
     }
     encoded$has_gaps <- anyNA(encoded$x)
   }

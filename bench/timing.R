@@ -42,12 +42,14 @@ race <- function(calls, rounds = 7, budget = 12) {
 
 warning_only <- function(error) message("A call failed: ", conditionMessage(error))
 
-# Each call's least time over a few turns, which a busy machine disturbs least.
+# Each call's least time over a few turns, which a busy machine disturbs least. In a fixed order,
+# garbage collection would fall on the same call each turn.
 least_seconds <- function(calls, budget = 0.2) {
   least <- vapply(calls, seconds_of, 0)
   for (turn in seq_len(min(50, max(3, budget / min(least))))) {
-    is_due <- least * turn < max(1, 4 * min(least))
-    least[is_due] <- pmin(least[is_due], vapply(calls[is_due], seconds_of, 0))
+    due <- which(least * turn < max(1, budget, 4 * min(least)))
+    due <- due[sample.int(length(due))]
+    least[due] <- pmin(least[due], vapply(calls[due], seconds_of, 0))
   }
   least
 }

@@ -1,9 +1,15 @@
 /* Entry points that find the columns of a table and make a matrix of them. There may be 200,000. */
+#include <Rversion.h>
+
 #include "core/threads.h"
 #include "ffi.h"
 
+#if R_VERSION < R_Version(4, 5, 0)
+#define ANY_ATTRIB(x) (ATTRIB(x) != R_NilValue)
+#endif
+
 /* Columns are copied a batch at a time, so that short ones are still in the cache. */
-enum { FEW_NAMES = 16, BATCH_COLUMNS = 4096 };
+enum { FEW_NAMES = 16, BATCH_COLUMNS = 8192 };
 
 /* The source of one column of the result. */
 typedef struct {
@@ -112,7 +118,7 @@ SEXP ffi_bind_columns(SEXP columns, SEXP index, SEXP row_count, SEXP rows, SEXP 
     SEXP values = is_block ? VECTOR_ELT(blocks, -numbers[k] - 1)
                            : item_at(items, numbers[k] - 1, all_columns);
     const size_t height = is_block ? job.rows : all_rows;
-    const size_t length = (size_t)Rf_xlength(values);
+    const size_t length = (size_t)XLENGTH(values);
     const bool is_one = height > 0 && length == height;
     const size_t across = is_one ? 1 : (size_t)Rf_ncols(values);
     if (across * height != length || across > unfilled) {
@@ -138,33 +144,31 @@ static SEXP new_r_integers(const int *values, size_t count) {
 
 static int *room_for_numbers(R_xlen_t count) { return (int *)R_alloc((size_t)count, sizeof(int)); }
 
-typedef bool column_test(SEXP column, R_xlen_t rows);
+typedef bool column_test(SEXP column);
 
 /* The places in `index` of the columns that pass the test. */
-static inline SEXP places_where(column_test *test, SEXP columns, SEXP index, SEXP row_count) {
+static inline SEXP places_where(column_test *test, SEXP columns, SEXP index) {
   const R_xlen_t all_columns = Rf_xlength(columns);
   const SEXP *items = all_columns > 0 ? DATAPTR_RO(columns) : NULL;
   const R_xlen_t count = Rf_xlength(index);
   const int *numbers = INTEGER_RO(index);
-  const R_xlen_t rows = (R_xlen_t)size_from(row_count);
   int *places = room_for_numbers(count);
   size_t found = 0;
   for (R_xlen_t k = 0; k < count; k++) {
-    if (test(item_at(items, numbers[k] - 1, all_columns), rows)) {
+    if (test(item_at(items, numbers[k] - 1, all_columns))) {
       places[found++] = (int)k + 1;
     }
   }
   return new_r_integers(places, found);
 }
 
-static bool is_special(SEXP column, R_xlen_t rows) {
+static bool is_special(SEXP column) {
   const int type = TYPEOF(column);
-  return (type != REALSXP && type != INTSXP && type != LGLSXP) || XLENGTH(column) != rows ||
-         Rf_isObject(column) || Rf_isArray(column);
+  return (type != REALSXP && type != INTSXP && type != LGLSXP) ||
+         (ANY_ATTRIB(column) && (Rf_isObject(column) || Rf_isArray(column)));
 }
 
-static bool is_blank(SEXP column, R_xlen_t rows) {
-  (void)rows;
+static bool is_blank(SEXP column) {
   if (TYPEOF(column) != LGLSXP) {
     return false;
   }
@@ -176,14 +180,28 @@ static bool is_blank(SEXP column, R_xlen_t rows) {
   return left == 0;
 }
 
-/* Columns that are not plain numeric or logical vectors of that many rows. */
-SEXP ffi_special_columns(SEXP columns, SEXP index, SEXP row_count) {
-  return places_where(is_special, columns, index, row_count);
+/* Columns that are not plain numeric or logical vectors. */
+SEXP ffi_special_columns(SEXP columns, SEXP index) {
+  return places_where(is_special, columns, index);
 }
 
 /* Logical columns that hold nothing but NA. */
-SEXP ffi_blank_columns(SEXP columns, SEXP index, SEXP row_count) {
-  return places_where(is_blank, columns, index, row_count);
+SEXP ffi_blank_columns(SEXP columns, SEXP index) { return places_where(is_blank, columns, index); }
+
+/* `names[index]`, with "" for numbers past the end, in two thirds of the time. */
+SEXP ffi_names_at(SEXP names, SEXP index) {
+  const R_xlen_t all_names = Rf_xlength(names);
+  const SEXP *texts = STRING_PTR_RO(names);
+  const R_xlen_t count = Rf_xlength(index);
+  const int *numbers = INTEGER_RO(index);
+  SEXP result = PROTECT(Rf_allocVector(STRSXP, count));
+  for (R_xlen_t k = 0; k < count; k++) {
+    if (numbers[k] <= all_names) {
+      SET_STRING_ELT(result, k, item_at(texts, numbers[k] - 1, all_names));
+    }
+  }
+  UNPROTECT(1);
+  return result;
 }
 
 static bool is_ascii(const char *text) {

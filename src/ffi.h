@@ -96,8 +96,9 @@ SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel);
 SEXP ffi_new_kernel(SEXP x, SEXP kernel);
 
 SEXP ffi_bind_columns(SEXP columns, SEXP index, SEXP row_count, SEXP rows, SEXP blocks, SEXP width);
-SEXP ffi_special_columns(SEXP columns, SEXP index, SEXP row_count);
-SEXP ffi_blank_columns(SEXP columns, SEXP index, SEXP row_count);
+SEXP ffi_special_columns(SEXP columns, SEXP index);
+SEXP ffi_blank_columns(SEXP columns, SEXP index);
+SEXP ffi_names_at(SEXP names, SEXP index);
 SEXP ffi_which_among(SEXP names, SEXP wanted);
 SEXP ffi_names_to_skip(SEXP names, SEXP wanted);
 
