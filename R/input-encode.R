@@ -123,7 +123,8 @@ lay_out_pieces <- function(blueprint, learnt) {
   blueprint$kinds[columns] <- rep.int(kinds, widths)
   blueprint$piece_widths <- rep.int(1L, length(pieces))
   blueprint$piece_widths[slots] <- widths
-  blueprint$names <- names_at(blueprint$variables, rep.int(pieces, blueprint$piece_widths))
+  sources <- if (all(widths == 1L)) pieces else rep.int(pieces, blueprint$piece_widths)
+  blueprint$names <- names_at(blueprint$variables, sources)
   blueprint$names[columns] <- unlist(names, use.names = FALSE)
   blueprint
 }

@@ -2,7 +2,7 @@
 # `terms()`, which takes quadratic time and overflows on wide data.
 
 is_call_to <- function(expr, names) {
-  is.call(expr) && is.symbol(expr[[1L]]) && as.character(expr[[1L]]) %in% names
+  is.call(expr) && is.symbol(expr[[1L]]) && any(as.character(expr[[1L]]) == names)
 }
 
 # The terms of a sum, left to right, and whether each is added.
@@ -29,6 +29,11 @@ sum_of <- function(terms, added = rep(TRUE, length(terms))) {
     total <- call(if (added[k]) "+" else "-", total, terms[[k]])
   }
   total
+}
+
+# as.formula() takes ten times as long.
+one_sided <- function(rhs, env = NULL) {
+  `attributes<-`(call("~", rhs), list(class = "formula", .Environment = env))
 }
 
 check_terms <- function(parts) {
@@ -197,7 +202,7 @@ add_computed_terms <- function(predictors, parts, bare_counts, dot, env) {
   sorted <- order(follows)
   rhs <- sum_of(c(terms[sorted], removed), c(added[sorted], logical(length(removed))))
   predictors$computed <- list(
-    formula = stats::as.formula(call("~", rhs), env),
+    formula = one_sided(rhs, env),
     terms = terms,
     place = follows + order(sorted) / (length(terms) + 1)
   )

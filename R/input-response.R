@@ -48,7 +48,9 @@ as_response <- function(y) {
   rows <- NROW(columns[[1L]])
   check_lengths(columns, rows)
   names <- unlist(names)
-  matrix(bind_columns(columns, rows, names), rows, length(names), dimnames = list(NULL, names))
+  y <- bind_columns(columns, rows, names)
+  attributes(y) <- list(dim = dim(y), dimnames = list(NULL, names))
+  y
 }
 
 check_response_varies <- function(y) {

@@ -30,12 +30,14 @@ learn_computed <- function(predictors, rows) {
     environment(formula)
   )
   computed <- learnt$computed
-  for (name in names(learnt$frame)[vapply(learnt$frame, is.character, NA)]) {
+  is_text <- vapply(learnt$frame, is.character, NA)
+  is_category <- is_text | vapply(learnt$frame, is.factor, NA)
+  for (name in names(learnt$frame)[is_text]) {
     category_coding(learnt$frame[[name]], name, TRUE)
   }
   computed$inputs <- names(inputs)
   computed$classes <- attr(computed$terms, "dataClasses")
-  computed$levels <- stats::.getXlevels(computed$terms, learnt$frame)
+  computed$levels <- lapply(lapply(.subset(learnt$frame, is_category), as.factor), levels)
   computed$learns <- !identical(attr(computed$terms, "predvars"), attr(terms, "variables"))
   # With its learnt values, a term such as poly() rounds as it will on new rows.
   frame <- if (computed$learns) term_frame(computed, inputs, environment(formula)) else learnt$frame
@@ -52,9 +54,7 @@ learn_computed <- function(predictors, rows) {
 
 # As in lm(), main effects keep their place in the formula and interactions come last.
 term_places <- function(terms, written) {
-  sources <- lapply(written$terms, function(term) {
-    labels(stats::terms(stats::as.formula(call("~", term))))
-  })
+  sources <- lapply(written$terms, function(term) labels(stats::terms(one_sided(term))))
   place <- rep(written$place, lengths(sources))[match(labels(terms), unlist(sources))]
   ifelse(attr(terms, "order") > 1L | is.na(place), Inf, place)
 }

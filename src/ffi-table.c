@@ -133,16 +133,29 @@ SEXP ffi_bind_columns(SEXP columns, SEXP index, SEXP row_count, SEXP rows, SEXP 
   return unfilled == 0 ? result : R_NilValue;
 }
 
-static SEXP new_r_integers(const int *values, size_t count) {
-  SEXP result = Rf_allocVector(INTSXP, (R_xlen_t)count);
-  int *out = INTEGER(result);
-  for (size_t k = 0; k < count; k++) {
-    out[k] = values[k];
+/* Positions found so far. They are mostly few, so their room grows as needed. */
+typedef struct {
+  int *numbers;
+  long count;
+  long room;
+} finds;
+
+static void add_find(finds *found, R_xlen_t position) {
+  if (found->count == found->room) {
+    found->room = 2 * found->room + FEW_NAMES;
+    found->numbers = (int *)S_realloc((char *)found->numbers, found->room, found->count, sizeof(int));
+  }
+  found->numbers[found->count++] = (int)position + 1;
+}
+
+static SEXP r_positions(const finds *found) {
+  SEXP result = Rf_allocVector(INTSXP, found->count);
+  int *numbers = INTEGER(result);
+  for (long k = 0; k < found->count; k++) {
+    numbers[k] = found->numbers[k];
   }
   return result;
 }
-
-static int *room_for_numbers(R_xlen_t count) { return (int *)R_alloc((size_t)count, sizeof(int)); }
 
 typedef bool column_test(SEXP column);
 
@@ -152,14 +165,13 @@ static inline SEXP places_where(column_test *test, SEXP columns, SEXP index) {
   const SEXP *items = all_columns > 0 ? DATAPTR_RO(columns) : NULL;
   const R_xlen_t count = Rf_xlength(index);
   const int *numbers = INTEGER_RO(index);
-  int *places = room_for_numbers(count);
-  size_t found = 0;
+  finds found = {NULL, 0, 0};
   for (R_xlen_t k = 0; k < count; k++) {
     if (test(item_at(items, numbers[k] - 1, all_columns))) {
-      places[found++] = (int)k + 1;
+      add_find(&found, k);
     }
   }
-  return new_r_integers(places, found);
+  return r_positions(&found);
 }
 
 static bool is_special(SEXP column) {
@@ -222,18 +234,17 @@ SEXP ffi_which_among(SEXP names, SEXP wanted) {
       return R_NilValue;
     }
   }
-  int *numbers = room_for_numbers(count);
   const SEXP *texts = STRING_PTR_RO(names);
-  size_t found = 0;
+  finds found = {NULL, 0, 0};
   for (R_xlen_t k = 0; k < count; k++) {
     for (R_xlen_t w = 0; w < few; w++) {
       if (texts[k] == sought[w]) {
-        numbers[found++] = (int)k + 1;
+        add_find(&found, k);
         break;
       }
     }
   }
-  return new_r_integers(numbers, found);
+  return r_positions(&found);
 }
 
 /* The numbers of the names to skip so as to leave the `wanted` ones; NULL if these do not stand
@@ -243,15 +254,14 @@ SEXP ffi_names_to_skip(SEXP names, SEXP wanted) {
   const R_xlen_t needed = Rf_xlength(wanted);
   const SEXP *texts = STRING_PTR_RO(names);
   const SEXP *sought = STRING_PTR_RO(wanted);
-  int *numbers = room_for_numbers(count);
-  size_t skipped = 0;
+  finds skipped = {NULL, 0, 0};
   R_xlen_t found = 0;
   for (R_xlen_t k = 0; k < count; k++) {
     if (found < needed && texts[k] == sought[found]) {
       found++;
     } else {
-      numbers[skipped++] = (int)k + 1;
+      add_find(&skipped, k);
     }
   }
-  return found == needed ? new_r_integers(numbers, skipped) : R_NilValue;
+  return found == needed ? r_positions(&skipped) : R_NilValue;
 }
