@@ -74,7 +74,7 @@ new_response <- function(fit, newdata, y, rows) {
   if (is.null(y)) {
     return(NULL)
   }
-  observed <- match_responses(y, fit$responses, rows)
+  observed <- match_responses(y, fit, rows)
   if (nrow(observed) != rows) {
     stop_input("`newdata` has ", counted(rows, "row"), ", but `y` has ", nrow(observed), ".")
   }
@@ -82,8 +82,16 @@ new_response <- function(fit, newdata, y, rows) {
   observed
 }
 
-match_responses <- function(y, responses, rows) {
+# `like` is a model or a summary.
+match_responses <- function(y, like, rows) {
+  responses <- like$responses
   q <- length(responses)
+  units <- like$blueprint$response_units
+  if (!is.list(y)) {
+    y <- in_unit(y, units, responses[1L])
+  } else if (!is.null(units)) {
+    y <- in_units(y, if (length(y) == 1L) stats::setNames(units[1L], names(y)) else units)
+  }
   if (rows == 1L && q > 1L && is.atomic(y) && is.null(dim(y))) {
     y <- t(y)
   }

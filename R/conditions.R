@@ -4,8 +4,11 @@ stop_input <- function(..., hint = NULL, parent = NULL) {
   rlang::abort(c(paste0(...), i = hint), class = "briskpls_error", call = NULL, parent = parent)
 }
 
+# rlang::inform() takes longer than a small fit.
 inform_user <- function(...) {
-  rlang::inform(paste0(...), class = "briskpls_message")
+  notice <- simpleMessage(paste0(..., "\n"))
+  class(notice) <- c("briskpls_message", class(notice))
+  message(notice)
 }
 
 # Runs code that the user wrote, or that may reject their data, and classes its errors.

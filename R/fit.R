@@ -198,6 +198,7 @@ fit_model <- function(x, y, spec, given, call, by_row = NULL, adapt = identity) 
     spec$cv[c("labels", "strata")] <- NULL
   }
   data <- adapt(training_data(predictors, y, by_row, given$subset, spec))
+  data$blueprint$response_units <- response_units(given$y)
   spec <- allow_gaps(spec, data)
   plan <- NULL
   if (!is.null(scheme) || needs_folds(spec)) {

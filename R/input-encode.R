@@ -5,6 +5,7 @@
 # the `computed` terms, the `order` and `piece_widths` of all these pieces,
 # and the `kinds` of x's columns: 0 for a
 # plain number, a piece's number for the columns of a matrix, and -1 for the rest.
+# Any blueprint may have `response_units`, from units_of().
 #
 # What a model keeps of a table is duplicated, since data.table changes names and columns in place.
 
@@ -55,7 +56,7 @@ variable_shape <- function(column, name, rows, is_named, is_alone, keeps_levels)
     stop_not_numbers(column, paste("column", quoted(name)))
   }
   if (!is.matrix(column)) {
-    return(list(names = name))
+    return(c(list(names = name), unit = unit_of(column)))
   }
   inner <- colnames(column)
   names <- if (is_alone && !is.null(inner)) {
@@ -63,7 +64,7 @@ variable_shape <- function(column, name, rows, is_named, is_alone, keeps_levels)
   } else {
     paste0(name, inner %||% seq_len(ncol(column)))
   }
-  list(inner = inner, width = ncol(column), names = names)
+  c(list(inner = inner, width = ncol(column), names = names), unit = unit_of(column))
 }
 
 # A blueprint's fields for the bare variables, as the given rows show them.
@@ -110,7 +111,8 @@ lay_out_pieces <- function(blueprint, learnt) {
     blueprint$computed <- learnt$computed
     blueprint$order <- terms$order
     term_names <- lapply(learnt$blocks[terms$sorted], colnames)
-    slots <- c(slots + findInterval(slots - 1L, terms$follows), terms$follows + seq_along(term_names))
+    term_slots <- terms$follows + seq_along(term_names)
+    slots <- c(slots + findInterval(slots - 1L, terms$follows), term_slots)
     in_x <- order(slots)
     slots <- slots[in_x]
     names <- c(names, term_names)[in_x]
@@ -142,6 +144,7 @@ encode_variable <- function(column, shape, name, argument) {
   if (!is.null(shape$coding)) {
     return(shape$coding[match_levels(column, rownames(shape$coding), name), , drop = FALSE])
   }
+  column <- in_unit(column, shape$unit, name)
   if (is.null(shape$width)) {
     if (!holds_numbers(column) || NCOL(column) != 1L) {
       stop_not_numbers(

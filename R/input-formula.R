@@ -192,12 +192,13 @@ add_computed_terms <- function(predictors, parts, bare_counts, dot, env) {
     }
   }
   crossed <- calls[vapply(calls, is_call_to, NA, c(":", "*", "^", "/", "%in%"))]
-  in_crossings <- which_among(names, as.character(unlist(lapply(crossed, all.vars))))
+  crossed <- as.character(unlist(lapply(crossed, all.vars)))
+  in_crossings <- which_among(names, crossed)
   shared <- if (length(in_crossings) > 0L) which(predictors$bare %in% in_crossings)
   terms <- c(lapply(names[predictors$bare[shared]], as.name), calls)
   follows <- c(shared, cumsum(bare_counts)[is_call])
-  is_removal <- !is_call & !parts$added
-  removed <- Filter(function(term) !identical(term, quote(.)), parts$terms[is_removal])
+  removed <- parts$terms[!is_call & !parts$added]
+  removed <- removed[vapply(removed, as.character, "") %in% crossed]
   added <- c(rep(TRUE, length(shared)), parts$added[is_call])
   sorted <- order(follows)
   rhs <- sum_of(c(terms[sorted], removed), c(added[sorted], logical(length(removed))))

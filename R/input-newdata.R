@@ -134,7 +134,8 @@ match_frame <- function(columns, names, width, argument) {
   }
   count <- table_rows(columns, index[1L])
   special <- special_columns(columns, index)
-  encode_columns(list(names = names, width = width), columns, index, special, NULL, count, NULL, argument)
+  blueprint <- list(names = names, width = width)
+  encode_columns(blueprint, columns, index, special, NULL, count, NULL, argument)
 }
 
 # Whether `newdata` offers x's own columns, and not the variables that they came from.
@@ -146,9 +147,13 @@ offers_coded_columns <- function(blueprint, newdata) {
   if (!is.list(newdata)) {
     return(TRUE)
   }
-  length(blueprint$special) > 0L &&
-    length(which_among(names(newdata), blueprint$variables[blueprint$special])) == 0L &&
-    any(c(blueprint$names, make.names(blueprint$names)) %in% names(newdata))
+  is_matrix <- lengths(lapply(blueprint$shapes, `[[`, "width")) > 0L
+  matrices <- blueprint$variables[blueprint$special[is_matrix]]
+  if (length(matrices) == 0L || length(which_among(names(newdata), matrices)) > 0L) {
+    return(FALSE)
+  }
+  coded <- unlist(lapply(blueprint$shapes[is_matrix], `[[`, "names"))
+  any(c(coded, make.names(coded)) %in% names(newdata))
 }
 
 encode_new <- function(blueprint, newdata, argument = "newdata") {
@@ -158,6 +163,7 @@ encode_new <- function(blueprint, newdata, argument = "newdata") {
   if (offers_coded_columns(blueprint, newdata)) {
     is_one_block <- length(blueprint$variables) == 1L && length(blueprint$special) == 1L
     names <- if (is_one_block) blueprint$shapes[[1L]]$inner else blueprint$names
+    newdata <- in_units(newdata, variable_units(blueprint))
     return(match_matrix(newdata, names, blueprint$width, argument))
   }
   if (!is.list(newdata)) {

@@ -4,6 +4,10 @@ response_columns <- function(y) {
   if (is.list(y)) unclass(y) else list(y = y)
 }
 
+response_units <- function(y) {
+  if (is.list(y) || is.object(y)) units_of(response_columns(y))
+}
+
 check_response_column <- function(column, name) {
   if (
     (is.factor(column) || is.character(column)) && is.null(misread_number(as.character(column)))

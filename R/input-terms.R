@@ -36,6 +36,7 @@ learn_computed <- function(predictors, rows) {
     category_coding(learnt$frame[[name]], name, TRUE)
   }
   computed$inputs <- names(inputs)
+  computed$units <- units_of(c(inputs, learnt$frame))
   computed$classes <- attr(computed$terms, "dataClasses")
   computed$levels <- lapply(lapply(.subset(learnt$frame, is_category), as.factor), levels)
   computed$learns <- !identical(attr(computed$terms, "predvars"), attr(terms, "variables"))
@@ -61,6 +62,7 @@ term_places <- function(terms, written) {
 
 # The model matrix of a term_frame(), as one block for each term.
 encode_computed <- function(computed, frame) {
+  frame <- in_units(frame, computed$units)
   for (name in names(computed$levels)) {
     levels <- computed$levels[[name]]
     index <- match_levels(frame[[name]], levels, name)
@@ -79,6 +81,7 @@ encode_computed <- function(computed, frame) {
 }
 
 term_blocks <- function(computed, inputs) {
+  inputs <- in_units(inputs, computed$units)
   encode_computed(computed, term_frame(computed, inputs, globalenv()))$blocks
 }
 

@@ -17,14 +17,12 @@ formula.briskpls <- function(x, ...) {
   blueprint <- x$blueprint
   predictors <- x$formula[[3L]]
   if (is.null(predictors) || "." %in% all.vars(predictors)) {
-    terms <- lapply(blueprint$variables %||% "x", as.name)
-    if (!is.null(blueprint$computed)) {
-      terms <- c(terms, computed_calls(blueprint$computed$terms))[blueprint$order]
-    }
-    predictors <- if (length(terms) > 1000L) {
+    calls <- if (!is.null(blueprint$computed)) computed_calls(blueprint$computed$terms)
+    predictors <- if (length(blueprint$variables) + length(calls) > 1000L) {
       predictors %||% quote(.)
     } else {
-      Reduce(function(sum, term) call("+", sum, term), terms)
+      terms <- c(lapply(blueprint$variables %||% "x", as.name), calls)
+      Reduce(function(sum, term) call("+", sum, term), terms[blueprint$order %||% TRUE])
     }
   }
   stats::as.formula(call("~", response_call(x), predictors), globalenv())
@@ -84,19 +82,27 @@ decoded_variables <- function(x, blueprint) {
   widths <- blueprint$piece_widths %||% rep(1L, blueprint$width)
   places <- order(blueprint$order %||% seq_along(widths))
   starts <- cumsum(widths) - widths
-  columns <- lapply(seq_along(blueprint$variables), function(k) {
-    block <- unclass(x)[, starts[places[k]] + seq_len(widths[places[k]]), drop = FALSE]
-    shape <- blueprint$shapes[match(k, blueprint$special)][[1L]]
-    if (!is.null(shape$coding)) {
-      levels <- rownames(shape$coding)
-      nearness <- tcrossprod(block, shape$coding) - rep(rowSums(shape$coding^2) / 2, each = nrow(x))
-      return(factor(levels[max.col(nearness, "first")], levels))
-    }
-    if (is.null(shape$width)) {
-      c(block)
-    } else {
-      matrix(block, nrow(x), dimnames = list(NULL, shape$inner))
-    }
-  })
+  starts <- starts[places[seq_along(blueprint$variables)]]
+  x <- unname(unclass(x))
+  columns <- lapply(starts + 1L, function(column) x[, column])
+  columns[blueprint$special] <- Map(
+    function(k, shape) {
+      decoded_block(x[, starts[k] + seq_len(widths[places[k]]), drop = FALSE], shape)
+    },
+    blueprint$special,
+    blueprint$shapes
+  )
   stats::setNames(columns, blueprint$variables)
+}
+
+decoded_block <- function(block, shape) {
+  coding <- shape$coding
+  if (!is.null(coding)) {
+    nearness <- tcrossprod(block, coding) - rep(rowSums(coding^2) / 2, each = nrow(block))
+    factor(rownames(coding)[max.col(nearness, "first")], rownames(coding))
+  } else if (is.null(shape$width)) {
+    c(block)
+  } else {
+    matrix(block, nrow(block), dimnames = list(NULL, shape$inner))
+  }
 }

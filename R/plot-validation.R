@@ -69,7 +69,7 @@ agreement_panel <- function(table, title, name) {
 }
 
 panel_predicted <- function(fit, view, k) {
-  table <- data.frame(
+  table <- new_table(
     observed = training_rows(fit, "This plot")$y[, k],
     fitted = training_predictions(fit, view$ncomp, "fit")[, k],
     cv = training_predictions(fit, view$ncomp, "cv")[, k]
@@ -83,7 +83,7 @@ panel_predicted <- function(fit, view, k) {
 
 panel_residuals <- function(fit, view, k) {
   predicted <- training_predictions(fit, view$ncomp, "cv")[, k]
-  table <- data.frame(predicted = predicted, residual = fit$data$y[, k] - predicted)
+  table <- new_table(predicted = predicted, residual = fit$data$y[, k] - predicted)
   open_panel(
     predicted,
     c(0, table$residual),
@@ -105,7 +105,7 @@ panel_intervals <- function(fit, view, k) {
     fit$n
   )
   half <- c(inflation) * error_quantiles(error_sample(fit, view$ncomp), 0.95)[k]
-  table <- data.frame(
+  table <- new_table(
     observed = fit$data$y[, k],
     fit = predicted,
     lower = predicted - half,

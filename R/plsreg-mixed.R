@@ -76,15 +76,15 @@ plsreg_mixed.default <- function(
 ) {
   check_dots(...)
   require_package("lme4", "`plsreg_mixed()`")
-  y <- as_response(y)
-  if (ncol(y) > 1L) {
+  response <- as_response(y)
+  if (ncol(response) > 1L) {
     stop_input("`plsreg_mixed()` takes one response, since each has its own variances.")
   }
   variables <- random_variables(if (!missing(random)) random)
   terms <- random_terms(variables)
   spec <- new_spec("mixed", "auto", environment(), random = terms)
   by_row <- list(random = random_factors(variables, terms))
-  fit_model(x, y, spec, environment(), match.call(), by_row, adapt = check_random_levels)
+  fit_model(x, response, spec, environment(), match.call(), by_row, adapt = check_random_levels)
 }
 
 #' @rdname plsreg_mixed

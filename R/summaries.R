@@ -119,6 +119,7 @@ first_chunk <- function(x, y, steps) {
   predictors$keeps_levels <- TRUE
   chunk <- encode_training(predictors, NULL)
   chunk$y <- as_response(y)
+  chunk$blueprint$response_units <- response_units(y)
   chunk$responses <- colnames(chunk$y)
   chunk$prep <- if (!is.null(steps)) new_chain(steps, chunk$blueprint)
   chunk
@@ -144,7 +145,7 @@ matched_chunk <- function(x, y, like) {
   check_no_extra(colnames(y), like$responses, NCOL(y), "y")
   c(
     like[c("blueprint", "prep", "responses")],
-    list(x = x, y = match_responses(y, like$responses, nrow(x)))
+    list(x = x, y = match_responses(y, like, nrow(x)))
   )
 }
 
@@ -221,6 +222,7 @@ aligned_folds <- function(summary, like) {
   ) {
     return(summary$folds)
   }
+  check_same_units(summary$blueprint, like$blueprint)
   codings <- function(one) {
     unlist(lapply(one$blueprint$shapes, function(shape) rownames(shape$coding)))
   }

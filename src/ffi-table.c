@@ -143,7 +143,8 @@ typedef struct {
 static void add_find(finds *found, R_xlen_t position) {
   if (found->count == found->room) {
     found->room = 2 * found->room + FEW_NAMES;
-    found->numbers = (int *)S_realloc((char *)found->numbers, found->room, found->count, sizeof(int));
+    found->numbers =
+        (int *)S_realloc((char *)found->numbers, found->room, found->count, sizeof(int));
   }
   found->numbers[found->count++] = (int)position + 1;
 }
@@ -174,10 +175,19 @@ static inline SEXP places_where(column_test *test, SEXP columns, SEXP index) {
   return r_positions(&found);
 }
 
+static bool inherits_any(SEXP object, const char *const *classes) {
+  while (*classes && !Rf_inherits(object, *classes)) {
+    classes++;
+  }
+  return *classes != NULL;
+}
+
 static bool is_special(SEXP column) {
+  static const char *const not_as_stored[] = {"factor",  "integer64", "difftime", "Date",
+                                              "POSIXct", "units",     NULL};
   const int type = TYPEOF(column);
   return (type != REALSXP && type != INTSXP && type != LGLSXP) ||
-         (ANY_ATTRIB(column) && (Rf_isObject(column) || Rf_isArray(column)));
+         (ANY_ATTRIB(column) && (Rf_isArray(column) || inherits_any(column, not_as_stored)));
 }
 
 static bool is_blank(SEXP column) {
@@ -192,7 +202,7 @@ static bool is_blank(SEXP column) {
   return left == 0;
 }
 
-/* Columns that are not plain numeric or logical vectors. */
+/* Columns other than numeric or logical vectors whose cells can be taken as they are stored. */
 SEXP ffi_special_columns(SEXP columns, SEXP index) {
   return places_where(is_special, columns, index);
 }
