@@ -13,6 +13,22 @@ pdf(NULL)
 pairs <- list(
   fit = alist(plsreg(x, y, count, scale = FALSE), pls::plsr(y ~ x, count)),
   formula = alist(plsreg(y ~ x, ncomp = count), pls::plsr(y ~ x, count, scale = TRUE)),
+  subset = alist(
+    plsreg(y ~ x, frame, ncomp = count, subset = -1),
+    pls::plsr(y ~ x, count, data = frame, subset = -1, scale = TRUE)
+  ),
+  dropped_row = alist(
+    suppressMessages(plsreg(y ~ x, unobserved, ncomp = count)),
+    pls::plsr(y ~ x, count, data = unobserved, scale = TRUE)
+  ),
+  factor = alist(
+    plsreg(y ~ x + batch, frame, ncomp = count),
+    pls::plsr(y ~ x + batch, count, data = frame, scale = TRUE)
+  ),
+  term = alist(
+    plsreg(y ~ x + log(dose), frame, ncomp = count),
+    pls::plsr(y ~ x + log(dose), count, data = frame, scale = TRUE)
+  ),
   simpls = alist(
     plsreg(x, y, count, method = "simpls"),
     pls::plsr(y ~ x, count, method = "simpls")
@@ -39,10 +55,16 @@ pairs <- list(
   predict_frame = alist(predict(ours, frame), predict(theirs, frame, count)),
   coef = alist(coef(ours), coef(theirs, intercept = TRUE)),
   fitted = alist(fitted(ours), predict(theirs, ncomp = count)),
+  residuals = alist(residuals(ours), residuals(theirs)),
+  scores = alist(scores(ours), scores(theirs)),
   assess = alist(assess(ours, frame), pls::MSEP(theirs, newdata = frame)),
   summary = alist(capture.output(summary(ours)), capture.output(summary(theirs))),
   print = alist(capture.output(print(ours)), capture.output(summary(theirs))),
   plot = alist(plot(ours, "validation"), plot(theirs, "validation")),
+  plot_scores = alist(plot(ours, "scores"), plot(theirs, "scores")),
+  plot_loadings = alist(plot(ours, "loadings"), plot(theirs, "loadings")),
+  plot_coefficients = alist(plot(ours, "coefficients"), plot(theirs, "coefficients")),
+  plot_predicted = alist(plot(ours, "predicted"), plot(theirs, "prediction")),
   jackknife = alist(
     coef_test(ours),
     pls::jack.test(pls::plsr(y ~ x, count, validation = "CV", jackknife = TRUE))
@@ -69,6 +91,10 @@ time_shape <- function(shape) {
   data$count <- min(10, shape[["p"]] %/% 2, shape[["n"]] %/% 3)
   data$gappy <- replace(data$x, sample(length(data$x), length(data$x) / 100), NA)
   data$frame <- data.frame(y = I(data$y), x = I(data$x))
+  data$frame$batch <- gl(2, 1, shape[["n"]])
+  data$frame$dose <- runif(shape[["n"]])
+  data$unobserved <- data$frame
+  data$unobserved$y[1] <- NA
   data$ours <- plsreg(y ~ x, data$frame, ncomp = data$count, cv = 10)
   data$theirs <- pls::plsr(y ~ x, data$count, data = data$frame, validation = "CV")
   vapply(pairs, time_pair, c(ours = 0, peer = 0), data)

@@ -10,6 +10,13 @@
 /* A wide table's columns and names lie all over memory, so a loop over them asks ahead. */
 enum { ITEMS_AHEAD = 12 };
 
+static inline SEXP item_at(const SEXP *items, R_xlen_t k, R_xlen_t count) {
+  if (k + ITEMS_AHEAD < count) {
+    __builtin_prefetch(items[k + ITEMS_AHEAD]);
+  }
+  return items[k];
+}
+
 /* A call into the core: its context, and the state of its progress report. */
 typedef struct {
   context ctx;
@@ -96,6 +103,7 @@ SEXP ffi_training_kernel(SEXP x, SEXP weights, SEXP kernel);
 SEXP ffi_new_kernel(SEXP x, SEXP kernel);
 
 SEXP ffi_bind_columns(SEXP columns, SEXP index, SEXP row_count, SEXP rows, SEXP blocks, SEXP width);
+
 SEXP ffi_special_columns(SEXP columns, SEXP index);
 SEXP ffi_blank_columns(SEXP columns, SEXP index);
 SEXP ffi_names_at(SEXP names, SEXP index);
