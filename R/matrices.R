@@ -65,4 +65,11 @@ as_table <- function(columns) {
   columns
 }
 
+# A named list of a matrix's columns, without its row names.
+matrix_columns <- function(x) {
+  names <- colnames(x)
+  dimnames(x) <- NULL
+  stats::setNames(lapply(seq_along(names), function(k) x[, k]), names)
+}
+
 index_chunks <- function(count, size) split(seq_len(count), (seq_len(count) - 1L) %/% size)

@@ -74,7 +74,7 @@ plot.briskpls_contributions <- function(x, ...) {
   panel <- function(values, statistic) {
     function() {
       profile_panel(
-        values,
+        cbind(contribution = values),
         x$term,
         axis,
         paste(statistic, "of row", attr(x, "row")),

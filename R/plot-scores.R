@@ -46,10 +46,11 @@ draw_coloured <- function(x, y, colour) {
   if (length(key$labels) <= 12L) top_legend(key$labels, col = key$key_col, pch = key$key_pch)
 }
 
+unit_circle <- cbind(cospi(0:120 / 60), sinpi(0:120 / 60))
+
 ellipse_points <- function(center, covariance, radius) {
-  angle <- seq(0, 2 * pi, length.out = 121L)
   axes <- eigen(covariance, symmetric = TRUE)
-  t(center + radius * axes$vectors %*% (sqrt(pmax(0, axes$values)) * rbind(cos(angle), sin(angle))))
+  t(center + radius * axes$vectors %*% (sqrt(pmax(0, axes$values)) * t(unit_circle)))
 }
 
 # The 95% limit of T2 for the training rows, on the components shown.
@@ -59,7 +60,7 @@ t2_outline <- function(fit, comps) {
   if (length(comps) == 1L) {
     cbind(NA, c(-1, 1) * radius * spread)
   } else {
-    ellipse_points(0, diag(spread^2), radius)
+    unit_circle * rep(radius * spread, each = nrow(unit_circle))
   }
 }
 
@@ -80,7 +81,7 @@ open_scores <- function(fit, comps, title, outline = NULL) {
     titles[2L]
   )
   zero_lines(v = if (length(comps) > 1L) 0)
-  list(x = points[, 1L], y = points[, 2L], table = data.frame(scores, row.names = NULL))
+  list(x = points[, 1L], y = points[, 2L], table = as_table(matrix_columns(scores)))
 }
 
 panel_scores <- function(fit, view, k) {
@@ -185,8 +186,8 @@ panel_correlation <- function(fit, view, k) {
   titles <- component_title(fit, comps)
   open_panel(c(-1.1, 1.1), c(-1.1, 1.1), "Correlation circle", titles[1L], titles[2L], asp = 1)
   zero_lines(v = 0)
-  graphics::lines(ellipse_points(0, diag(2L), 1), col = "grey50")
-  graphics::lines(ellipse_points(0, diag(2L), sqrt(0.5)), col = "grey50", lty = 2L)
+  graphics::lines(unit_circle, col = "grey50")
+  graphics::lines(sqrt(0.5) * unit_circle, col = "grey50", lty = 2L)
   top_note("Circles: all and half of a variable explained")
   draw_variables(in_x, in_y)
 }

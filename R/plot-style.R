@@ -47,8 +47,10 @@ fitting_size <- function(text, inches, cex = 1, font = 1L) {
 }
 
 finite_range <- function(values) {
-  values <- values[is.finite(values)]
-  if (length(values) == 0L) c(0, 1) else range(values)
+  if (!is.finite(sum(values, 0))) {
+    values <- values[is.finite(values)]
+  }
+  if (length(values) == 0L) c(0, 1) else c(min(values), max(values))
 }
 
 open_panel <- function(

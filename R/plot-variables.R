@@ -2,17 +2,25 @@
 
 most_bars <- 30L
 
+# The rising places of the least and greatest of each stretch of `size` values.
+stretch_extremes <- function(values, size) {
+  stretches <- matrix(c(values, rep(NA, -length(values) %% size)), ncol = size, byrow = TRUE)
+  is_missing <- which(is.na(stretches))
+  highest <- max.col(replace(stretches, is_missing, -Inf), "first")
+  lowest <- max.col(replace(-stretches, is_missing, -Inf), "first")
+  starts <- (seq_along(highest) - 1L) * size
+  c(rbind(starts + pmin(lowest, highest), starts + pmax(lowest, highest)))
+}
+
 # Breaks a line where a range of the axis was dropped, and keeps of a very long one only
 # the extremes of each stretch.
 line_points <- function(position, values) {
-  shown <- seq_along(position)
-  if (length(shown) > 6000L) {
-    stretch <- (shown - 1L) %/% ceiling(length(shown) / 1500)
-    sorted <- order(stretch, values)
-    shown <- sort(sorted[!duplicated(stretch) | !duplicated(stretch, fromLast = TRUE)])
-  }
+  count <- length(position)
+  shown <- if (count > 6000L) stretch_extremes(values, ceiling(count / 1500)) else seq_len(count)
   gaps <- axis_gaps(position)
-  shown <- c(shown, rep(NA, length(gaps)))[order(c(shown, gaps + 0.5))]
+  if (length(gaps) > 0L) {
+    shown <- c(shown, rep(NA, length(gaps)))[order(c(shown, gaps + 0.5))]
+  }
   list(x = position[shown], y = values[shown])
 }
 
@@ -38,16 +46,17 @@ draw_bars <- function(values, colours, width = 0.76) {
   graphics::rect(left, 0, left + width / count, values, col = colours, border = NA)
 }
 
-# `values` has a column for each series; `band` may hold lower and upper limits of the first.
+# `values` has a named column for each series; `band` may hold the first one's two limits.
 profile_panel <- function(values, names, axis, title, ylab, reference = NULL, band = NULL) {
-  values <- as.matrix(values)
+  series <- matrix_columns(values)
   p <- nrow(values)
   position <- axis$values %||% seq_len(p)
   colours <- series_colours(ncol(values))
   as_bars <- is.null(axis) && p <= most_bars
   if (as_bars) {
     graphics::plot.new()
-    layout <- name_layout(shortened(names))
+    labels <- shortened(names)
+    layout <- name_layout(labels)
     margins <- graphics::par("mar")
     on.exit(graphics::par(mar = margins))
     graphics::par(mai = layout$margins, new = TRUE)
@@ -71,7 +80,7 @@ profile_panel <- function(values, names, axis, title, ylab, reference = NULL, ba
   if (as_bars) {
     draw_bars(values, colours[col(values)])
     graphics::mtext(
-      shortened(names),
+      labels,
       1L,
       0.4,
       at = position,
@@ -90,7 +99,7 @@ profile_panel <- function(values, names, axis, title, ylab, reference = NULL, ba
   }
   for (k in seq_len(if (as_bars) 0L else ncol(values))) {
     graphics::lines(
-      line_points(position, values[, k]),
+      line_points(position, series[[k]]),
       col = colours[k],
       lwd = if (p > 1000L) 1 else 1.5
     )
@@ -99,7 +108,7 @@ profile_panel <- function(values, names, axis, title, ylab, reference = NULL, ba
   if (ncol(values) > 1L) {
     top_legend(colnames(values), colours, pch = 15L)
   }
-  data.frame(term = names, position = position, values, row.names = NULL, check.names = FALSE)
+  as_table(c(list(term = names, position = position), series))
 }
 
 model_profile <- function(fit, values, ...) {
@@ -108,11 +117,13 @@ model_profile <- function(fit, values, ...) {
 
 # Along a wavelength axis the columns share a unit; other columns compare only once standardised.
 panel_coefficients <- function(fit, view, k) {
-  standardized <- is.null(model_axis(fit))
-  slopes <- as.matrix(coef(fit, view$ncomp, standardized = standardized))[-1L, k]
-  model_profile(
-    fit,
-    cbind(coefficient = slopes),
+  axis <- model_axis(fit)
+  standardized <- is.null(axis)
+  coefficients <- unname(coef(fit, view$ncomp, standardized = standardized))
+  profile_panel(
+    cbind(coefficient = as.matrix(coefficients)[-1L, k]),
+    predictor_names(fit),
+    axis,
     paste("Coefficients for", fit$responses[k]),
     if (standardized) "Standardised coefficient" else "Coefficient"
   )

@@ -140,6 +140,10 @@ and text that the formula names, are coded as in \code{\link[=lm]{lm()}}; other 
 error. Terms that learn from the data, such as \code{poly()} and \code{scale()}, are
 learnt again in each fold. The model keeps no environment, so a function in
 the formula must be visible from the workspace.
+
+A date, a duration or a quantity of the units package counts as a number in
+its own unit. In new rows, a duration is converted to the training unit, a
+plain number is taken to be in it, and any other change of unit is an error.
 }
 
 \examples{

@@ -113,3 +113,14 @@ test_that("long lines and many points are thinned without losing their extremes"
   expect_equal(key$labels, c("1", "34", "67", "100"))
   expect_equal(key$col[c(1, 100)], key$key_col[c(1, 4)])
 })
+
+test_that("each stretch of a line keeps its extremes in order, whatever is missing", {
+  withr::local_seed(1)
+  values <- replace(rnorm(103), c(sample(90, 10), 11:20), NA)
+  stretches <- split(seq_along(values), (seq_along(values) - 1) %/% 10)
+  expected <- lapply(stretches, function(places) {
+    found <- places[c(which.min(values[places]), which.max(values[places]))]
+    if (length(found) > 0) sort(found) else places[c(1, 1)]
+  })
+  expect_equal(stretch_extremes(values, 10), unlist(expected, use.names = FALSE))
+})
