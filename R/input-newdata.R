@@ -140,6 +140,9 @@ match_frame <- function(columns, names, width, argument) {
 
 # Whether `newdata` offers x's own columns, and not the variables that they came from.
 offers_coded_columns <- function(blueprint, newdata) {
+  if (length(blueprint$special) == 0L) {
+    return(is.null(blueprint$computed) && !is.list(newdata))
+  }
   is_coded <- any(vapply(blueprint$shapes, function(shape) !is.null(shape$coding), NA))
   if (is_coded || !is.null(blueprint$computed)) {
     return(FALSE)
