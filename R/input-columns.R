@@ -47,7 +47,7 @@ bind_columns <- function(
   names,
   width = length(names),
   index = -seq_along(blocks),
-  columns = NULL,
+  columns = list(),
   rows = NULL
 ) {
   height <- if (is.null(rows)) count else length(rows)

@@ -84,7 +84,7 @@ SEXP ffi_bind_columns(SEXP columns, SEXP index, SEXP row_count, SEXP rows, SEXP 
   session call;
   const context *ctx = open_session(&call, R_NilValue);
   const R_xlen_t all_columns = Rf_xlength(columns);
-  const SEXP *items = all_columns > 0 ? DATAPTR_RO(columns) : NULL;
+  const SEXP *items = DATAPTR_RO(columns);
   const R_xlen_t count = Rf_xlength(index);
   const int *numbers = INTEGER_RO(index);
   const size_t all_rows = size_from(row_count);

@@ -39,7 +39,7 @@ typedef bool column_test(SEXP column);
 /* The places in `index` of the columns that pass the test. */
 static inline SEXP places_where(column_test *test, SEXP columns, SEXP index) {
   const R_xlen_t all_columns = Rf_xlength(columns);
-  const SEXP *items = all_columns > 0 ? DATAPTR_RO(columns) : NULL;
+  const SEXP *items = DATAPTR_RO(columns);
   const R_xlen_t count = Rf_xlength(index);
   const int *numbers = INTEGER_RO(index);
   finds found = {NULL, 0, 0};
