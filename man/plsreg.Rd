@@ -141,9 +141,10 @@ error. Terms that learn from the data, such as \code{poly()} and \code{scale()},
 learnt again in each fold. The model keeps no environment, so a function in
 the formula must be visible from the workspace.
 
-A date, a duration or a quantity of the units package counts as a number in
-its own unit. In new rows, a duration is converted to the training unit, a
-plain number is taken to be in it, and any other change of unit is an error.
+A data frame's column of dates, durations or quantities of the units package
+counts as numbers in its own unit. In new rows, a duration is converted to
+the training unit, a plain number is taken to be in it, and any other change
+of unit is an error.
 }
 
 \examples{

@@ -40,7 +40,7 @@ invisible(evalq(envir = new.env(parent = recording), {
   predict.briskpls(plsreg.default(x, y, 2, na_action = "estimate"), replace(x, 1, NA))
   frame <- data.frame(y, x)
   predict.briskpls(plsreg.formula(y ~ ., frame, ncomp = 2), frame)
-  plsreg.default(data.frame(x, site = gl(2, 12)), y, 2)
+  suppressMessages(plsreg.default(data.frame(x, site = gl(2, 12), empty = NA), y, 2, subset = -1))
   predict.briskpls(plsreg_kernel.default(x, y, ncomp = 2), x)
   predict.briskpls_class(plsclass.default(x, y > median(y)), x)
   plsreg_mixed.default(x, y, rep(1:4, 6), 1)
