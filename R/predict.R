@@ -116,7 +116,7 @@ mend_incomplete <- function(values, fit, x, ncomp, from_scores) {
     return(values)
   }
   rows <- which(!is.finite(rowSums(values)))
-  x <- x[rows, , drop = FALSE]
+  x <- take_rows(x, rows)
   check_not_infinite(x, "newdata", fit$predictors, rows)
   values[rows, ] <- NA_real_
   is_estimable <- rowSums(!is.na(x[, fit$components$x_factor > 0, drop = FALSE])) > 0

@@ -180,7 +180,7 @@ reduce_chunk <- function(chunk, na_action) {
   if (!all_finite(chunk$x)) {
     rows <- which(!drop)
     chain <- chunk$prep %||% model_chain(NULL, chunk$blueprint)
-    drop[rows] <- incomplete_rows(chunk$x[rows, , drop = FALSE], chain, rows, na_action)
+    drop[rows] <- incomplete_rows(take_rows(chunk$x, rows), chain, rows, na_action)
   }
   rows <- which(!drop & row_weights(chunk) > 0)
   if (length(rows) < length(drop)) {

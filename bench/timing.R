@@ -47,7 +47,7 @@ warning_only <- function(error) message("A call failed: ", conditionMessage(erro
 least_seconds <- function(calls, budget = 0.2) {
   least <- vapply(calls, seconds_of, 0)
   for (turn in seq_len(min(50, max(3, budget / min(least))))) {
-    due <- which(least * turn < max(1, budget, 4 * min(least)))
+    due <- which(least * turn < max(1, 4 * min(least)))
     due <- due[sample.int(length(due))]
     least[due] <- pmin(least[due], vapply(calls[due], seconds_of, 0))
   }

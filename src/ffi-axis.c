@@ -144,8 +144,7 @@ SEXP ffi_read_axis(SEXP names) {
   bool is_uniform = true;
   bool is_numbering = true;
   for (size_t j = 0; j < count; j++) {
-    __builtin_prefetch(texts[smaller(j + ITEMS_AHEAD, count - 1)]);
-    const label name = read_label(texts[j]);
+    const label name = read_label(item_at(texts, (R_xlen_t)j, (R_xlen_t)count));
     first = j == 0 ? name : first;
     values[j] = name.value;
     flags[j] = is_wavelength(name);
